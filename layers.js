@@ -1,0 +1,22 @@
+// The floors of src/, lowest first. A folder may import from the floors below it, and from the folders named before
+// it on its own floor. The layer check and the lint rules both read this table.
+export const floors = [
+  ['base', 'wire'],
+  ['link', 'game'],
+  ['peer'],
+  ['sync'],
+  ['match', 'hub'],
+  ['platform/browser', 'platform/node', 'sim'],
+  ['entry', 'cli'],
+];
+
+// Features do not import each other, and nothing up to and including them touches the outside world.
+const FEATURE_FLOOR = 4;
+
+export const pureFolders = floors.slice(0, FEATURE_FLOOR + 1).flat();
+
+export function importableFrom(folder) {
+  const floor = floors.findIndex((folders) => folders.includes(folder));
+  const neighbours = floor === FEATURE_FLOOR ? [] : floors[floor].slice(0, floors[floor].indexOf(folder));
+  return [...floors.slice(0, floor).flat(), ...neighbours, folder];
+}

@@ -1,0 +1,36 @@
+// One timer that can be moved, for an owner with many deadlines.
+import type { Cancel, Clock } from './env.js';
+
+export class Alarm {
+  readonly #clock: Clock;
+  readonly #ring: (lateMs: number) => void;
+  #dueMs = Infinity;
+  #cancel: Cancel | undefined;
+
+  /** A large `lateMs` tells that this machine was asleep, and so that silence from others proves nothing. */
+  constructor(clock: Clock, ring: (lateMs: number) => void) {
+    this.#clock = clock;
+    this.#ring = ring;
+  }
+
+  /** Rings at `dueMs`, unless it is set to ring sooner. */
+  by(dueMs: number): void {
+    if (dueMs >= this.#dueMs) return;
+    this.#cancel?.();
+    this.#dueMs = Math.max(dueMs, this.#clock.nowMs());
+    this.#cancel = this.#clock.after(this.#dueMs - this.#clock.nowMs(), this.#fire);
+  }
+
+  stop(): void {
+    this.#cancel?.();
+    this.#cancel = undefined;
+    this.#dueMs = Infinity;
+  }
+
+  readonly #fire = (): void => {
+    const lateMs = this.#clock.nowMs() - this.#dueMs;
+    this.#cancel = undefined;
+    this.#dueMs = Infinity;
+    this.#ring(lateMs);
+  };
+}

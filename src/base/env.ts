@@ -1,0 +1,76 @@
+// Everything that the engine needs from the world. A browser, Node and the simulator each supply it.
+
+/** The largest datagram that any pipe must carry. */
+export const MAX_DATAGRAM_BYTES = 1100;
+
+export type Cancel = () => void;
+
+export interface Clock {
+  /** Never goes back. Its zero means nothing, and two clocks drift apart. */
+  nowMs(): number;
+  after(delayMs: number, run: () => void): Cancel;
+  /** Runs once the current event has been handled, so that work from one event can be batched. */
+  soon(run: () => void): void;
+}
+
+/** A reliable, ordered stream of messages between a peer and the hub. */
+export interface Socket {
+  /** Bytes that were sent and have not left this machine yet. */
+  readonly bufferedBytes: number;
+  send(message: Uint8Array): void;
+  /** Delivers what was sent first. No event follows. */
+  close(): void;
+}
+
+export interface SocketEvents {
+  message(message: Uint8Array): void;
+  close(): void;
+}
+
+/** An unreliable datagram pipe straight to another peer. No method throws. */
+export interface Pipe {
+  /** Takes what the other end's `signal` event gave. Untrusted. */
+  signal(text: string): void;
+  /** Must not keep `datagram`, which the caller reuses. */
+  send(datagram: Uint8Array): void;
+  /** No event follows. */
+  close(): void;
+}
+
+export interface PipeEvents {
+  /** Something that the other end must be told, in order, for the pipe to open. */
+  signal(text: string): void;
+  open(): void;
+  datagram(datagram: Uint8Array): void;
+  close(): void;
+}
+
+/** A few short strings. Where storage is unavailable, it forgets rather than throws. */
+export interface Shelf {
+  get(key: string): string | undefined;
+  set(key: string, value: string): void;
+}
+
+export interface Env extends Clock {
+  /** Fit for secrets. */
+  randomBytes(length: number): Uint8Array;
+  /** Shows an error that nobody listened for. */
+  log(error: Error): void;
+  /** Shared by all of a player's peers, and kept for good. */
+  readonly playerShelf: Shelf;
+  /** This peer's alone, and kept across a reload. */
+  readonly peerShelf: Shelf;
+  /** Where the hub is, for messages. */
+  readonly hubAddress: string;
+  /** Messages that are sent before the socket has opened wait for it. */
+  openHubSocket(events: SocketEvents): Socket;
+  /** Undefined where there are no direct connections. Events never come before it has returned. */
+  dial(role: 'offer' | 'answer', events: PipeEvents): Pipe | undefined;
+}
+
+export interface HubEnv extends Clock {
+  randomBytes(length: number): Uint8Array;
+  /** A message authentication code under the hub's own key. */
+  sign(message: Uint8Array): Uint8Array;
+  verify(message: Uint8Array, signature: Uint8Array): boolean;
+}

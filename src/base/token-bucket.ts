@@ -1,0 +1,25 @@
+// A rate limit that allows bursts.
+
+export class TokenBucket {
+  readonly #perMs: number;
+  readonly #burst: number;
+  #tokens: number;
+  #filledAtMs = -Infinity;
+
+  constructor(perSecond: number, burst: number) {
+    this.#perMs = perSecond / 1000;
+    this.#burst = burst;
+    this.#tokens = burst;
+  }
+
+  /** Takes all of `amount` or nothing. */
+  take(amount: number, nowMs: number): boolean {
+    if (this.#tokens < this.#burst) {
+      this.#tokens = Math.min(this.#burst, this.#tokens + (nowMs - this.#filledAtMs) * this.#perMs);
+    }
+    this.#filledAtMs = nowMs;
+    if (amount > this.#tokens) return false;
+    this.#tokens -= amount;
+    return true;
+  }
+}

@@ -1,0 +1,114 @@
+// Messages that are declared once. The type, the encoder and the bounds-checked decoder all follow.
+import { fromHex, toHex } from '../base/hex.js';
+import { ByteReader, ByteWriter } from './bytes.js';
+
+export interface Codec<Value> {
+  write(writer: ByteWriter, value: Value): void;
+  read(reader: ByteReader): Value;
+}
+
+export type ValueOf<C> = C extends Codec<infer Value> ? Value : never;
+type Shape = Record<string, Codec<unknown>>;
+type Struct<S extends Shape> = { [Key in keyof S]: ValueOf<S[Key]> };
+type Union<Cases extends Record<string, Shape>> = {
+  [Type in keyof Cases]: { type: Type } & Struct<Cases[Type]>;
+}[keyof Cases];
+
+export function encode<Value>(codec: Codec<Value>, value: NoInfer<Value>): Uint8Array {
+  const writer = new ByteWriter();
+  codec.write(writer, value);
+  return writer.view();
+}
+
+/** Undefined unless `bytes` is exactly one well-formed value. Byte fields of the result are views of `bytes`. */
+export function decode<Value>(codec: Codec<Value>, bytes: Uint8Array): Value | undefined {
+  const reader = new ByteReader(bytes);
+  const value = codec.read(reader);
+  return reader.finished ? value : undefined;
+}
+
+export const bool: Codec<boolean> = {
+  write: (writer, value) => writer.u8(value ? 1 : 0),
+  read: (reader) => reader.varint(1) === 1,
+};
+
+export const u32: Codec<number> = {
+  write: (writer, value) => writer.u32(value),
+  read: (reader) => reader.u32(),
+};
+
+export function varint(max?: number): Codec<number> {
+  return { write: (writer, value) => writer.varint(value), read: (reader) => reader.varint(max) };
+}
+
+export function text(maxLength: number): Codec<string> {
+  return { write: (writer, value) => writer.text(value), read: (reader) => reader.text(maxLength) };
+}
+
+export function bytes(maxLength: number): Codec<Uint8Array> {
+  return { write: (writer, value) => writer.bytes(value), read: (reader) => reader.bytes(maxLength) };
+}
+
+export function hex(byteLength: number): Codec<string> {
+  return { write: (writer, value) => writer.raw(fromHex(value)), read: (reader) => toHex(reader.raw(byteLength)) };
+}
+
+export function oneOf<const Value>(...values: Value[]): Codec<Value> {
+  return {
+    write: (writer, value) => writer.varint(values.indexOf(value)),
+    read: (reader) => values[reader.varint(values.length - 1)]!,
+  };
+}
+
+export function optional<Value>(codec: Codec<Value>): Codec<Value | undefined> {
+  return {
+    write(writer, value) {
+      bool.write(writer, value !== undefined);
+      if (value !== undefined) codec.write(writer, value);
+    },
+    read: (reader) => (bool.read(reader) ? codec.read(reader) : undefined),
+  };
+}
+
+export function list<Item>(item: Codec<Item>, maxLength: number): Codec<readonly Item[]> {
+  return {
+    write(writer, items) {
+      writer.varint(items.length);
+      for (const each of items) item.write(writer, each);
+    },
+    read: (reader) => Array.from({ length: reader.count(maxLength) }, () => item.read(reader)),
+  };
+}
+
+/** The fields, in the order declared. */
+export function struct<S extends Shape>(shape: S): Codec<Struct<S>> {
+  const fields = Object.entries(shape);
+  return {
+    write(writer, value) {
+      for (const [key, codec] of fields) codec.write(writer, value[key]);
+    },
+    read(reader) {
+      const value: Record<string, unknown> = {};
+      for (const [key, codec] of fields) value[key] = codec.read(reader);
+      return value as Struct<S>;
+    },
+  };
+}
+
+/** One of several messages, told apart by `type`. Its place in the declaration goes on the wire, so only append. */
+export function union<Cases extends Record<string, Shape>>(cases: Cases): Codec<Union<Cases>> {
+  const tag = oneOf<keyof Cases>(...Object.keys(cases));
+  const bodies = new Map<keyof Cases, Codec<object>>(
+    Object.entries(cases).map(([type, shape]) => [type, struct(shape)]),
+  );
+  return {
+    write(writer, value) {
+      tag.write(writer, value.type);
+      bodies.get(value.type)!.write(writer, value);
+    },
+    read(reader) {
+      const type = tag.read(reader);
+      return Object.assign(bodies.get(type)!.read(reader), { type }) as Union<Cases>;
+    },
+  };
+}
