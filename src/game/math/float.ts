@@ -17,8 +17,14 @@ export function exponentOf(x: number): number {
   return biased === 0 ? exponentOf(x * TWO_TO_THE_64) - 64 : biased - EXPONENT_BIAS;
 }
 
-/** x * 2^exponent, in two steps because the power alone may not fit in a double. |exponent| is at most 2,044. */
+/** x * 2^exponent, where |exponent| is at most 2,044. */
 export function scale(x: number, exponent: number): number {
+  if (exponent < -30 || exponent > 30) return scaleFar(x, exponent);
+  return exponent < 0 ? x / (1 << -exponent) : x * (1 << exponent);
+}
+
+/** Takes two steps, because the power alone may not fit in a double. */
+function scaleFar(x: number, exponent: number): number {
   const half = exponent >> 1;
   return x * powerOfTwo(half) * powerOfTwo(exponent - half);
 }
@@ -46,10 +52,20 @@ export function sumError(a: number, b: number): number {
   return a - (sum - keptOfB) + (b - keptOfB);
 }
 
+/** A cheaper `sumError`, for when `large` is zero or has no lower exponent than `small`. */
+export function orderedSumError(large: number, small: number): number {
+  return small - (large + small - large);
+}
+
+function highHalf(x: number): number {
+  const spread = x * SPLITTER;
+  return spread - (spread - x);
+}
+
 /** Exactly what `a * b` loses to rounding, unless it is near overflow or underflow (Dekker's product). */
 export function productError(a: number, b: number): number {
-  const aHigh = a * SPLITTER - (a * SPLITTER - a);
-  const bHigh = b * SPLITTER - (b * SPLITTER - b);
+  const aHigh = highHalf(a);
+  const bHigh = highHalf(b);
   const aLow = a - aHigh;
   const bLow = b - bHigh;
   return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;

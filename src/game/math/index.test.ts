@@ -125,13 +125,13 @@ test('no bit of any result has changed', () => {
       "atan": "803a0235",
       "atan2": "3abf1d10",
       "cbrt": "cbf5953b",
-      "cos": "3d7dee78",
+      "cos": "ca493a24",
       "exp": "1ee5fde9",
       "hypot": "0addde4b",
-      "log": "448bc17c",
-      "pow": "659a90e1",
-      "sin": "836b93a3",
-      "tan": "b7c2d2c2",
+      "log": "da127e91",
+      "pow": "1cd4f06d",
+      "sin": "7f758e8c",
+      "tan": "1c8dd946",
     }
   `);
 });

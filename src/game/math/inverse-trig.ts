@@ -3,12 +3,12 @@ import { ATAN_OF_QUARTERS, ATAN_OF_QUARTERS_TAILS, HALF_PI, HALF_PI_TAIL } from 
 import {
   excessExponent,
   hasMinusSign,
+  orderedSumError,
   polynomial,
   productError,
   quotientTail,
   rootTail,
   scale,
-  sumError,
 } from './float.js';
 
 // Taylor's ±1/n for odd n from 3. At 1/8, the first term left out is below 2^-58 of the sum.
@@ -56,7 +56,7 @@ function otherSide(x: number): number {
 }
 
 function otherSideTail(x: number, side: number): number {
-  return side === 0 ? 0 : rootTail(side, 1 - x * x, sumError(1, -x * x) - productError(x, x));
+  return side === 0 ? 0 : rootTail(side, 1 - x * x, orderedSumError(1, -x * x) - productError(x, x));
 }
 
 /** The angle of a point in the upper half of the plane, from its distances to the axes. */
@@ -85,12 +85,17 @@ function turnFromAxis(
   const pivot = quarters / 4;
   const divisor = 1 + slope * pivot;
   const offset = (slope - pivot) / divisor;
-  const offsetTail = quotientTail(slope - pivot, slopeTail, divisor, sumError(1, slope * pivot) + slopeTail * pivot);
+  const offsetTail = quotientTail(
+    slope - pivot,
+    slopeTail,
+    divisor,
+    orderedSumError(1, slope * pivot) + slopeTail * pivot,
+  );
   const square = offset * offset;
   const curve = offset * square * polynomial(square, ARCTANGENT_SERIES) + offsetTail * (1 - square);
 
   const pivotAngle = ATAN_OF_QUARTERS[quarters]!;
   const turn = sign * (pivotAngle + offset);
-  const turnTail = sign * (sumError(pivotAngle, offset) + ATAN_OF_QUARTERS_TAILS[quarters]! + curve);
-  return axis + turn + (sumError(axis, turn) + quarterTurns * HALF_PI_TAIL + turnTail);
+  const turnTail = sign * (orderedSumError(pivotAngle, offset) + ATAN_OF_QUARTERS_TAILS[quarters]! + curve);
+  return axis + turn + (orderedSumError(axis, turn) + quarterTurns * HALF_PI_TAIL + turnTail);
 }

@@ -1,6 +1,6 @@
 // Splits an angle into whole quarter turns and a remainder, accurately even where the two nearly cancel.
 import { HALF_PI, HALF_PI_DIGITS, HALF_PI_FRACTION_BITS, HALF_PI_SECOND_TAIL, HALF_PI_TAIL } from './constants.js';
-import { exponentOf, productError, scale, sumError } from './float.js';
+import { exponentOf, orderedSumError, productError, scale, sumError } from './float.js';
 
 // Three doubles hold 160 bits of π/2. This size spends 40, cancellation up to 62, and 58 remain.
 const MAX_FAST_RADIANS = 1e12;
@@ -21,7 +21,7 @@ export function takeQuarterTurns(radians: number): number {
   const head = rough - excess;
   const tail = sumError(rough, -excess) - productError(turns, HALF_PI_TAIL) - turns * HALF_PI_SECOND_TAIL;
   remainder[0] = head + tail;
-  remainder[1] = sumError(head, tail);
+  remainder[1] = orderedSumError(head, tail);
   return turns & 3;
 }
 

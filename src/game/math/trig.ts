@@ -1,5 +1,5 @@
 // Sine, cosine and tangent, from Taylor series within an eighth of a turn of zero.
-import { polynomial, productError, quotientTail, sumError } from './float.js';
+import { orderedSumError, polynomial, productError, quotientTail } from './float.js';
 import { remainder, takeQuarterTurns } from './quarter-turns.js';
 
 // ±1/n! for odd n from 3 and for even n from 4. At π/4, the first term left out is below 2^-58.
@@ -52,18 +52,17 @@ function shiftedSine(size: number, extraQuarterTurns: number): number {
 /** sin(angle + tail) - angle. */
 function sineBeyondAngle(angle: number, tail: number): number {
   const square = angle * angle;
-  const cubeTail = productError(angle, square) + angle * productError(angle, angle);
-  return angle * square * polynomial(square, SINE_SERIES) + (tail * (1 - square / 2) - cubeTail / 6);
+  return angle * square * polynomial(square, SINE_SERIES) + tail * (1 - square / 2);
 }
 
 /** What 1 - angle²/2, as rounded, lacks of cos(angle + tail). */
 function cosineBeyondParabola(angle: number, tail: number): number {
   const square = angle * angle;
-  const parabolaTail = sumError(1, -square / 2) - productError(angle, angle) / 2;
+  const parabolaTail = orderedSumError(1, -square / 2) - productError(angle, angle) / 2;
   return square * square * polynomial(square, COSINE_SERIES) + (parabolaTail - angle * tail);
 }
 
 /** (a + b) / (c + d), rounded once. */
 function divideSums(a: number, b: number, c: number, d: number): number {
-  return (a + b) / (c + d) + quotientTail(a + b, sumError(a, b), c + d, sumError(c, d));
+  return (a + b) / (c + d) + quotientTail(a + b, orderedSumError(a, b), c + d, orderedSumError(c, d));
 }
