@@ -29,7 +29,7 @@ export const HOLE = Symbol('hole');
 const SIMPLE_VALUES: readonly unknown[] = [undefined, null, false, true, NaN, HOLE];
 
 // A hole costs as much as an item, so `array[1e9] = 1` must be an error rather than a hang.
-export const MAX_HOLES = 1 << 20;
+const MAX_HOLES = 1 << 20;
 export const TOO_SPARSE = `is an array with over ${MAX_HOLES} holes. Use a Map for sparse keys`;
 // With its sign and its type, this still makes a safe integer.
 const MAX_INTEGER = 2 ** 48;
@@ -60,6 +60,13 @@ export type Fields = Record<string, unknown>;
 /** -1 for an object that is not plain. */
 export function kindOf(object: object): number {
   return PROTOTYPES.indexOf(Object.getPrototypeOf(object));
+}
+
+export function isTooSparse(array: readonly unknown[]): boolean {
+  if (array.length <= MAX_HOLES) return false;
+  let holes = 0;
+  for (let index = 0; index < array.length && holes <= MAX_HOLES; index++) if (!(index in array)) holes++;
+  return holes > MAX_HOLES;
 }
 
 export function createContainer(kind: number): object {
@@ -203,12 +210,9 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
   // Iterating over a Map reaches what is added meanwhile, so it serves as the queue too.
   for (const container of containers.keys()) {
     if (Array.isArray(container)) {
+      if (isTooSparse(container)) throw notPlain([name], [value], container, TOO_SPARSE);
       writer.varint(container.length);
-      for (let index = 0, holes = 0; index < container.length; index++) {
-        if (index in container) write(container[index]);
-        else if (++holes <= MAX_HOLES) write(HOLE);
-        else throw notPlain([name], [value], container, TOO_SPARSE);
-      }
+      for (let index = 0; index < container.length; index++) write(index in container ? container[index] : HOLE);
     } else if (container instanceof Map || container instanceof Set) {
       writer.varint(container.size);
       for (const [key, item] of container.entries()) {

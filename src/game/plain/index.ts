@@ -5,8 +5,8 @@
 // - A typed array must have its whole buffer to itself, or a write would reach another view on some peers only.
 // - Getters and setters are refused, since a copy would hold a fixed value in their place.
 // Looking for the following would cost more than a save does, so they are not state, and a game must not depend on
-// them: symbol keys, non-enumerable keys, named properties of arrays and collections, whether an object is frozen,
-// and a prototype or getter given to an object that is already in the state.
+// them: symbol keys, non-enumerable keys, named properties of arrays and collections, whether an object is frozen or
+// sealed, and a prototype or getter given to an object that is already in the state.
 
 import { invariant } from '../../base/errors.js';
 import { decodeValue, encodeValue } from '../../wire/value.js';

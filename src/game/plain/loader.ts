@@ -15,7 +15,9 @@ import {
   MAP,
   SET,
 } from '../../wire/value.js';
-import type { Shape, PlainSnapshot } from './snapshot.js';
+import type { Shape } from './shape.js';
+import { forInSeesOwnKeysOnly } from './shape.js';
+import type { PlainSnapshot } from './snapshot.js';
 import { PRIMITIVE, REFERENCE } from './snapshot.js';
 
 /** Serves for one reading. */
@@ -38,11 +40,16 @@ export class Loader {
   restore(rootCount: number): unknown[] | undefined {
     const roots = this.#readRoots(rootCount);
     const { containers, shapes } = this.#from;
+    const mayUseForIn = forInSeesOwnKeysOnly();
     try {
       for (let index = 0; index < containers.length; index++) {
         const { object, locked } = containers[index]!;
-        if (!locked && !Object.isExtensible(object)) return undefined;
-        this.#fill(object, shapes[index]!);
+        const shape = shapes[index]!;
+        let wrote = false;
+        if (shape.isRecord && mayUseForIn) wrote = this.#fillRecord(object as Fields, shape.keys);
+        else this.#fill(object, shape);
+        // Asking is slow, and an object that has just taken a write is not frozen.
+        if (!wrote && !locked && !Object.isExtensible(object)) return undefined;
       }
     } catch {
       return undefined;
@@ -80,43 +87,59 @@ export class Loader {
     return this.#copies ? this.#copies[index] : this.#from.containers[index]!.object;
   }
 
-  /** Consumes the next value if it is this very number. The commonest case then needs no boxed double. */
-  #skipNumber(current: unknown): boolean {
-    const cell = this.#tape[this.#at]!;
-    if (typeof current !== 'number' || current !== cell || !Number.isFinite(cell)) return false;
-    if (cell === 0 && !Object.is(current, cell)) return false;
-    this.#at++;
-    return true;
-  }
-
   #fill(container: object, { kind, keys, byteLength }: Shape): void {
-    if (kind <= BARE_OBJECT) this.#fillObject(container as Fields, keys);
+    if (kind <= BARE_OBJECT) this.#fillFields(container as Fields, keys, 0);
     else if (kind === ARRAY) this.#fillArray(container as unknown[]);
     else if (kind === MAP) this.#fillMap(container as Map<unknown, unknown>);
     else if (kind === SET) this.#fillSet(container as Set<unknown>);
     else this.#fillTypedArray(container as ArrayBufferView, byteLength);
   }
 
-  #fillObject(object: Fields, keys: readonly string[]): void {
+  /** Returns whether it changed a number. */
+  #fillRecord(object: Fields, keys: readonly string[]): boolean {
+    const tape = this.#tape;
+    let at = this.#at;
     let matched = 0;
+    let hasOtherKeys = false;
+    let wrote = false;
     for (const key in object) {
-      if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
-      if (matched === keys.length || key !== keys[matched]) return this.#replaceFields(object, keys, matched);
+      hasOtherKeys = matched === keys.length || key !== keys[matched];
+      if (hasOtherKeys) break;
       matched++;
       const current = object[key];
-      if (this.#skipNumber(current)) continue;
-      const saved = this.#read();
-      if (!isSame(current, saved)) object[key] = saved;
+      const cell = tape[at]!;
+      // Numbers are compared apart from other values, so that the saved one need not be boxed.
+      if (typeof current === 'number' && Number.isFinite(cell)) {
+        if (current !== cell || (cell === 0 && !Object.is(current, cell))) {
+          object[key] = cell;
+          wrote = true;
+        }
+        at++;
+      } else {
+        this.#at = at;
+        const saved = this.#read();
+        if (!isSame(current, saved)) object[key] = saved;
+        at = this.#at;
+      }
     }
-    if (matched < keys.length) this.#addFields(object, keys, matched);
+    this.#at = at;
+    if (hasOtherKeys || matched < keys.length) this.#fillFields(object, keys, matched);
+    return wrote;
   }
 
-  /** Keys are ordered by insertion, so all from the first wrong one must go. */
-  #replaceFields(object: Fields, keys: readonly string[], start: number): void {
-    // Last first, which lets an engine return the object to its earlier layout.
-    // eslint-disable-next-line @typescript-eslint/no-dynamic-delete -- it must throw if the object is frozen
-    for (const key of Object.keys(object).slice(start).reverse()) delete object[key];
-    this.#addFields(object, keys, start);
+  /** Fills any object, whatever has become of its keys, from its field number `start`. */
+  #fillFields(object: Fields, keys: readonly string[], start: number): void {
+    const currentKeys = Object.keys(object);
+    let matched = start;
+    for (; matched < keys.length && keys[matched] === currentKeys[matched]; matched++) {
+      const saved = this.#read();
+      if (!isSame(object[keys[matched]!], saved)) object[keys[matched]!] = saved;
+    }
+    // Keys are ordered by insertion, so all from the first wrong one must go. Taking the last first lets an engine
+    // return the object to its earlier layout.
+    // eslint-disable-next-line @typescript-eslint/no-dynamic-delete -- unlike Reflect's, it throws if it fails
+    while (currentKeys.length > matched) delete object[currentKeys.pop()!];
+    this.#addFields(object, keys, matched);
   }
 
   #addFields(object: Fields, keys: readonly string[], start: number): void {
@@ -181,5 +204,7 @@ export class Loader {
 
 /** `Object.is`, which engines do not inline for values of unknown type. */
 function isSame(a: unknown, b: unknown): boolean {
+  // A comparison that only ever sees objects compiles to a comparison of addresses.
+  if (typeof a === 'object' && typeof b === 'object') return a === b;
   return a === b ? a !== 0 || Object.is(a, b) : a !== a && b !== b;
 }

@@ -104,8 +104,9 @@ describe('random histories', () => {
           expect(picture(heap.decode(heap.encode(snapshot)))).toBe(expected);
           expect(picture(roots)).toBe(live.text);
 
-          const hash = snapshot.hash(0);
-          expect(hash).toBe(hashOf(...clone));
+          expect(snapshot.hash(0)).toBe(hashOf(...clone));
+          // Among thousands of states, 32 bits alone would now and then collide by chance.
+          const hash = `${snapshot.hash(0)} ${snapshot.hash(1)}`;
           expect(pictureOfHash.get(hash) ?? expected).toBe(expected);
           pictureOfHash.set(hash, expected);
 
@@ -130,6 +131,20 @@ describe('restoring', () => {
     expect(heap.restore(snapshot)[0]).toBe(world);
     expect(world.x).toBe(0);
     expect(world.command).toBe(command);
+  });
+
+  test('keeps a null prototype, and the key order of a large table', () => {
+    const table = Object.create(null);
+    for (let id = 0; id < 50; id++) table[`unit${id}`] = id;
+    const before = picture([table]);
+    const heap = new PlainHeap(['table']);
+    const snapshot = saved(heap, [table]);
+    delete table.unit7;
+    table.unit7 = 7;
+    for (const roots of [heap.restore(snapshot), heap.copy(snapshot), heap.decode(heap.encode(snapshot))]) {
+      expect(picture(roots)).toBe(before);
+      expect(Object.getPrototypeOf(roots[0])).toBe(null);
+    }
   });
 
   test('undoes a freeze', () => {

@@ -11,15 +11,17 @@ import {
   BARE_OBJECT,
   copyElements,
   HOLE,
+  isTooSparse,
   kindOf,
   MAP,
-  MAX_HOLES,
   notPlain,
   SET,
   TOO_SPARSE,
 } from '../../wire/value.js';
-import type { Shape, Tracked } from './snapshot.js';
-import { createShape, PRIMITIVE, REFERENCE, PlainSnapshot } from './snapshot.js';
+import type { Shape } from './shape.js';
+import { createShape, forInSeesOwnKeysOnly, sameKeys } from './shape.js';
+import type { Tracked } from './snapshot.js';
+import { PRIMITIVE, REFERENCE, PlainSnapshot } from './snapshot.js';
 
 // A value takes one cell of the tape, or two if it is a reference.
 const MAX_CELLS_PER_VALUE = 2;
@@ -50,13 +52,15 @@ export class Saver {
     this.#guess = this.#queued = this.#primitives = 0;
 
     const queue = this.#queue;
-    into.reserve(MAX_CELLS_PER_VALUE * names.length);
+    const mayUseForIn = forInSeesOwnKeysOnly();
+    const tape = into.reserve(MAX_CELLS_PER_VALUE * names.length);
     let at = 0;
-    for (let index = 0; index < names.length; index++) at = this.#write(into.tape, at, roots[index]);
+    for (let index = 0; index < names.length; index++) at = this.#write(tape, at, roots[index]);
     for (let index = 0; index < this.#queued; index++) {
       const tracked = queue[index]!;
-      const { kind } = tracked.shape;
-      if (kind <= BARE_OBJECT) at = this.#writeObject(at, tracked);
+      const { kind, isRecord } = tracked.shape;
+      if (isRecord && mayUseForIn) at = this.#writeRecord(at, tracked);
+      else if (kind <= BARE_OBJECT) at = this.#writeFields(at, tracked, 0);
       else if (kind === ARRAY) at = this.#writeArray(at, tracked.object as unknown[]);
       else if (kind === MAP) at = this.#writeMap(at, tracked.object as Map<unknown, unknown>);
       else if (kind === SET) at = this.#writeSet(at, tracked.object as Set<unknown>);
@@ -94,42 +98,44 @@ export class Saver {
       tape[at + 1] = this.#indexOf(value);
       return at + 2;
     }
+    return this.#writePrimitive(tape, at, value);
+  }
+
+  #writePrimitive(tape: Float64Array, at: number, value: unknown): number {
     if (typeof value === 'function' || (typeof value === 'symbol' && value !== HOLE)) throw this.#refuse(value);
     tape[at] = PRIMITIVE;
     this.#into.primitives[this.#primitives++] = value;
     return at + 1;
   }
 
-  #writeObject(start: number, tracked: Tracked): number {
+  #writeRecord(at: number, tracked: Tracked): number {
     const object = tracked.object as Fields;
     const { keys } = tracked.shape;
-    this.#into.reserve(start + MAX_CELLS_PER_VALUE * keys.length);
-    const { tape } = this.#into;
-    let at = start;
+    const tape = this.#into.reserve(at + MAX_CELLS_PER_VALUE * keys.length);
     let matched = 0;
-    // Within for-in, engines read `object[key]` by position, however many shapes pass through here.
     for (const key in object) {
-      if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
-      if (matched === keys.length || key !== keys[matched]) return this.#writeReshaped(at, tracked, matched);
-      at = this.#write(tape, at, object[key]);
+      if (matched === keys.length || key !== keys[matched]) return this.#writeFields(at, tracked, matched);
       matched++;
+      const value = object[key];
+      // Repeated from #write, so that the commonest case is fast whatever the engine chooses to inline.
+      if (typeof value === 'number' && Number.isFinite(value)) tape[at++] = value;
+      else at = this.#write(tape, at, value);
     }
-    return matched === keys.length ? at : this.#writeReshaped(at, tracked, matched);
+    return matched === keys.length ? at : this.#writeFields(at, tracked, matched);
   }
 
-  /** Finishes an object whose keys have changed, after the values that are already written. */
-  #writeReshaped(at: number, tracked: Tracked, written: number): number {
+  /** Writes any object, whatever has become of its keys, from its field number `start`. */
+  #writeFields(at: number, tracked: Tracked, start: number): number {
     const object = tracked.object as Fields;
-    const { keys } = (tracked.shape = this.#shapeOf(object, tracked.shape.kind));
-    this.#into.reserve(at + MAX_CELLS_PER_VALUE * keys.length);
-    for (let index = written; index < keys.length; index++) at = this.#write(this.#into.tape, at, object[keys[index]!]);
+    const keys = Object.keys(object);
+    if (!sameKeys(keys, tracked.shape.keys)) tracked.shape = this.#shapeOf(object, tracked.shape.kind);
+    const tape = this.#into.reserve(at + MAX_CELLS_PER_VALUE * keys.length);
+    for (let index = start; index < keys.length; index++) at = this.#write(tape, at, object[keys[index]!]);
     return at;
   }
 
   #writeArray(at: number, array: readonly unknown[]): number {
-    if (array.length > MAX_HOLES && array.length - Object.keys(array).length > MAX_HOLES) {
-      throw this.#refuse(array, TOO_SPARSE);
-    }
+    if (isTooSparse(array)) throw this.#refuse(array, TOO_SPARSE);
     const tape = this.#beginBody(at++, array.length, MAX_CELLS_PER_VALUE * array.length);
     for (let index = 0; index < array.length; index++) {
       const item = array[index];
@@ -162,31 +168,30 @@ export class Saver {
 
     if (array.byteLength !== tracked.shape.byteLength) tracked.shape = this.#shapeOf(array, tracked.shape.kind);
     const cells = Math.ceil(array.byteLength / 8);
-    this.#into.reserve(at + cells);
+    const tape = this.#into.reserve(at + cells);
     // The padding is hashed too, so it must not keep bytes of an earlier save.
-    if (cells > 0) this.#into.tape[at + cells - 1] = 0;
+    if (cells > 0) tape[at + cells - 1] = 0;
     copyElements(array, this.#into.bytes, 8 * at);
     return at + cells;
   }
 
   /** Writes a count, and returns a tape with room for that many cells after it. */
   #beginBody(at: number, count: number, cells: number): Float64Array {
-    this.#into.reserve(at + 1 + cells);
-    this.#into.tape[at] = count;
-    return this.#into.tape;
+    const tape = this.#into.reserve(at + 1 + cells);
+    tape[at] = count;
+    return tape;
   }
 
   /** Queues a container when this save first meets it. */
   #indexOf(object: object): number {
     let tracked = this.#previous[this.#guess];
-    if (tracked?.object === object) this.#guess++;
+    if (tracked !== undefined && tracked.object === object) this.#guess++;
     else tracked = this.#lookUp(object);
-    if (tracked.lastSave !== this.#saves && tracked.index >= 0) {
-      tracked.lastSave = this.#saves;
-      tracked.index = this.#queued++;
-      this.#queue[tracked.index] = tracked;
-    }
-    return tracked.index;
+    if (tracked.lastSave === this.#saves || tracked.index < 0) return tracked.index;
+    const index = this.#queued++;
+    tracked.lastSave = this.#saves;
+    this.#queue[index] = tracked;
+    return (tracked.index = index);
   }
 
   #lookUp(object: object): Tracked {
@@ -207,17 +212,14 @@ export class Saver {
   #shapeOf(object: object, kind: number): Shape {
     const keys = kind <= BARE_OBJECT ? Object.keys(object) : [];
     for (const key of keys) {
-      if (!('value' in Object.getOwnPropertyDescriptor(object, key)!)) {
+      if (!Object.hasOwn(Object.getOwnPropertyDescriptor(object, key)!, 'value')) {
         throw this.#refuse(object, `has a getter or setter for "${key}". Store the value, or compute it in a function`);
       }
     }
     const byteLength = ArrayBuffer.isView(object) ? object.byteLength : 0;
     const recent = this.#recentShapes[kind];
-    const isAlike =
-      recent?.byteLength === byteLength &&
-      recent.keys.length === keys.length &&
-      keys.every((key, index) => key === recent.keys[index]);
-    return isAlike ? recent : (this.#recentShapes[kind] = createShape(kind, keys, byteLength));
+    if (recent?.byteLength === byteLength && sameKeys(keys, recent.keys)) return recent;
+    return (this.#recentShapes[kind] = createShape(kind, keys, byteLength));
   }
 
   #refuse(culprit: unknown, problem?: string): PlaymeshError {

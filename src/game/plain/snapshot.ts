@@ -5,19 +5,12 @@
 // typed array its bytes: their shapes know the rest. Any other body is a count, then the items or the keys and values.
 
 import { hashText, hashWords, mix } from '../../base/hash.js';
+import type { Shape } from './shape.js';
 
 /** On the tape: the value is the next of the snapshot's `primitives`. */
 export const PRIMITIVE = Infinity;
 /** On the tape: the next cell is an index into the snapshot's `containers`, or `~id` for a constant. */
 export const REFERENCE = -Infinity;
-
-/** A kind of container, with an object's keys or a typed array's size. Never changed, so snapshots can share it. */
-export interface Shape {
-  readonly kind: number;
-  readonly keys: readonly string[];
-  readonly byteLength: number;
-  readonly hash: number;
-}
 
 /** What is remembered about a container from one save to the next. */
 export interface Tracked {
@@ -48,14 +41,18 @@ export class PlainSnapshot {
     return 8 * (this.length + 2 * this.containers.length + this.primitives.length);
   }
 
-  /** Makes the tape at least this long, keeping its contents. */
-  reserve(cells: number): void {
-    if (cells <= this.tape.length) return;
+  /** Returns the tape, which is replaced by a longer copy if it has fewer cells than this. */
+  reserve(cells: number): Float64Array {
+    return cells <= this.tape.length ? this.tape : this.#grow(cells);
+  }
+
+  #grow(cells: number): Float64Array {
     const grown = new Float64Array(Math.max(cells, 2 * this.tape.length));
     grown.set(this.tape);
     this.tape = grown;
     this.bytes = new Uint8Array(grown.buffer);
     this.#words = new Int32Array(grown.buffer);
+    return grown;
   }
 
   /** Depends on values, key order and which references are shared, and on nothing else. */
@@ -65,10 +62,6 @@ export class PlainSnapshot {
     for (const primitive of this.primitives) hash = hashPrimitive(hash, primitive);
     return hash;
   }
-}
-
-export function createShape(kind: number, keys: readonly string[], byteLength: number): Shape {
-  return { kind, keys, byteLength, hash: keys.reduce(hashText, mix(mix(0, kind), byteLength)) };
 }
 
 // The hash of a text starts with its length, so negative words cannot be mistaken for one.
