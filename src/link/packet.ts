@@ -1,0 +1,133 @@
+// The bytes of a link packet. docs/wire.md describes them.
+import { unwrap } from '../wire/bits.js';
+import { ByteReader, type ByteWriter } from '../wire/bytes.js';
+import { oneOf, struct, text, type ValueOf, varint } from '../wire/codec.js';
+import { MAX_FRAGMENTS, MAX_LANE_NAME_LENGTH } from './limits.js';
+
+export const DELIVERIES = ['ordered', 'unordered', 'latest', 'unreliable'] as const;
+export type Delivery = (typeof DELIVERIES)[number];
+
+export function isReliable(delivery: Delivery): boolean {
+  return delivery === 'ordered' || delivery === 'unordered';
+}
+
+/** Says what a lane number stands for. Lane numbers are reused, and `serial` tells the uses apart. */
+const Binding = struct({ serial: varint(), delivery: oneOf(...DELIVERIES), name: text(MAX_LANE_NAME_LENGTH) });
+export type Binding = ValueOf<typeof Binding>;
+
+/** One fragment of one message. */
+export interface Frame {
+  readonly lane: number;
+  readonly binding: Binding | undefined;
+  /** The message's number in its lane. An unreliable message that fits in one frame needs none. */
+  readonly sequence: number | undefined;
+  readonly index: number;
+  readonly count: number;
+  readonly data: Uint8Array;
+}
+
+export interface Ack {
+  /** Newest first. */
+  readonly numbers: readonly number[];
+  /** How long the newest waited for this ack, which is no part of the round trip. */
+  readonly delayMs: number;
+}
+
+export interface Packet {
+  readonly number: number;
+  readonly wantsAck: boolean;
+  readonly ack: Ack | undefined;
+  readonly frames: readonly Frame[];
+}
+
+/** Reserved for encrypted packets. */
+const SEALED = 0x80;
+const FULL_NUMBER = 0x40;
+const HAS_ACK = 0x20;
+const WANTS_ACK = 0x10;
+const BARE_LANE = 0x0f;
+
+const NAMED = 1;
+const NUMBERED = 2;
+
+/** A 16-bit packet number is believed only this far past the newest, so that garbage cannot drag the window away. */
+export const SHORT_NUMBER_REACH = 512;
+export const MAX_ACKED_PACKETS = 64;
+export const MAX_HEADER_BYTES = 11;
+
+export function ackBytes(ack: Ack): number {
+  return 4 + 2 * ack.numbers.length;
+}
+
+export function frameBytes({ binding, sequence, data }: Frame): number {
+  return 4 + (binding ? 10 + 3 * binding.name.length : 0) + (sequence === undefined ? 0 : 14) + data.length;
+}
+
+export function writePacket(writer: ByteWriter, packet: Packet, fullNumber: boolean): void {
+  const { number, ack, frames } = packet;
+  const only = frames.length === 1 ? frames[0] : undefined;
+  // The packet of each tick is one small unreliable message, and pays for no frame header.
+  const bare = only && only.lane <= BARE_LANE && only.sequence === undefined && !only.binding ? only : undefined;
+  writer.u8(
+    (fullNumber ? FULL_NUMBER : 0) | (ack ? HAS_ACK : 0) | (packet.wantsAck ? WANTS_ACK : 0) | (bare?.lane ?? 0),
+  );
+  writer.u16(number);
+  if (fullNumber) writer.varint(number);
+  if (ack) writeAck(writer, ack);
+  if (bare) writer.raw(bare.data);
+  else for (const frame of frames) writeFrame(writer, frame);
+}
+
+/** The two counters say where short numbers lie. Frames are views of `bytes`. */
+export function readPacket(bytes: Uint8Array, newestReceived: number, newestSent: number): Packet | undefined {
+  const reader = new ByteReader(bytes);
+  const flags = reader.u8();
+  const lowBits = reader.u16();
+  const number = flags & FULL_NUMBER ? reader.varint() : unwrap(lowBits, 16, newestReceived + SHORT_NUMBER_REACH);
+  if (flags & SEALED || number < 0 || number % 0x1_0000 !== lowBits) return undefined;
+  const ack = flags & HAS_ACK ? readAck(reader, newestSent) : undefined;
+  const frames: Frame[] = [];
+  if (flags & BARE_LANE) {
+    const data = reader.raw(reader.remaining);
+    frames.push({ lane: flags & BARE_LANE, binding: undefined, sequence: undefined, index: 0, count: 1, data });
+  }
+  while (reader.remaining > 0) frames.push(readFrame(reader));
+  return reader.failed ? undefined : { number, wantsAck: (flags & WANTS_ACK) !== 0, ack, frames };
+}
+
+function writeAck(writer: ByteWriter, { numbers, delayMs }: Ack): void {
+  writer.u16(numbers[0]!);
+  writer.u8(Math.min(255, Math.round(delayMs)));
+  writer.varint(numbers.length - 1);
+  for (let index = 1; index < numbers.length; index++) writer.varint(numbers[index - 1]! - numbers[index]!);
+}
+
+function readAck(reader: ByteReader, newestSent: number): Ack {
+  let number = unwrap(reader.u16(), 16, newestSent);
+  const delayMs = reader.u8();
+  const numbers = [number];
+  for (let left = reader.count(MAX_ACKED_PACKETS - 1); left > 0; left--) numbers.push((number -= reader.varint()));
+  return { numbers, delayMs };
+}
+
+function writeFrame(writer: ByteWriter, { lane, binding, sequence, index, count, data }: Frame): void {
+  writer.u8((binding ? NAMED : 0) | (sequence === undefined ? 0 : NUMBERED));
+  writer.u8(lane);
+  if (binding) Binding.write(writer, binding);
+  if (sequence !== undefined) {
+    writer.varint(sequence);
+    writer.varint(count - 1);
+    if (count > 1) writer.varint(index);
+  }
+  writer.bytes(data);
+}
+
+function readFrame(reader: ByteReader): Frame {
+  const flags = reader.varint(NAMED | NUMBERED);
+  const lane = reader.u8();
+  const binding = flags & NAMED ? Binding.read(reader) : undefined;
+  const sequence = flags & NUMBERED ? reader.varint() : undefined;
+  const count = flags & NUMBERED ? reader.varint(MAX_FRAGMENTS - 1) + 1 : 1;
+  const index = count > 1 ? reader.varint(count - 1) : 0;
+  return { lane, binding, sequence, index, count, data: reader.bytes() };
+}

@@ -1,0 +1,180 @@
+// All the links of one peer: at most one to each other peer, under one budget and one timer.
+import { Alarm } from '../base/alarm.js';
+import type { Drops } from '../base/drops.js';
+import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
+import { PlaymeshError } from '../base/errors.js';
+import { TokenBucket } from '../base/token-bucket.js';
+import { ByteWriter } from '../wire/bytes.js';
+import { decode, encode } from '../wire/codec.js';
+import { Envelope, type FromHub, type PeerId } from '../wire/hub-protocol.js';
+import { Connection, type Switchboard } from './connection.js';
+import type { HubClient } from './hub-client.js';
+import type { Impairer } from './impairer.js';
+
+const MAX_LINKS = 256;
+/** A timer this late means that the machine slept. */
+export const SLEPT_MS = 1000;
+const DRAIN_CHECK_MS = 10;
+
+/** Takes a message, which is only lent. Returns false if it made no sense. */
+export type Sink = (from: PeerId, data: Uint8Array) => boolean;
+
+export class Connections implements Switchboard {
+  readonly env: Env;
+  readonly drops: Drops;
+  readonly scratch = new ByteWriter(MAX_DATAGRAM_BYTES);
+  /** Browsers allow a page 500 connections, and count closed ones until they are collected. */
+  readonly dialBudget = new TokenBucket(1, 128);
+  impairer: Impairer | undefined;
+  readonly #hub: HubClient;
+  readonly #byPeer = new Map<PeerId, Connection>();
+  readonly #sinks = new Map<string, Sink>();
+  readonly #awake = new Set<Connection>();
+  readonly #alarm: Alarm;
+
+  constructor(env: Env, hub: HubClient, drops: Drops) {
+    this.env = env;
+    this.#hub = hub;
+    this.drops = drops;
+    this.#alarm = new Alarm(env, (lateMs) => this.#pollAll(lateMs));
+    hub.watch({ message: (message) => this.#fromHub(message) });
+  }
+
+  get id(): PeerId {
+    return this.#hub.id;
+  }
+
+  all(): Connection[] {
+    return [...this.#byPeer.values()];
+  }
+
+  /** The link to this peer, made if there is none. It can be sent on at once. */
+  to(peer: PeerId): Connection {
+    const connection = this.#byPeer.get(peer) ?? this.#create(peer);
+    if (connection) return connection;
+    throw new PlaymeshError('too-many-links', `A peer has at most ${MAX_LINKS} busy links; talk to fewer at once.`);
+  }
+
+  /** Opens a name: `sink` gets what any peer sends to it, beginning with what has been waiting. */
+  listen(name: string, sink: Sink): () => void {
+    this.#sinks.set(name, sink);
+    this.env.soon(() => {
+      for (const { link } of this.all()) if (this.isOpen(name)) link.nameOpened(name);
+    });
+    return () => this.#sinks.delete(name);
+  }
+
+  /** Resolves when these links have delivered what they can, or have made no progress for `patienceMs`. */
+  drain(connections: readonly Connection[], patienceMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      let fewestBytes = Infinity;
+      let deadlineMs = 0;
+      const check = (): void => {
+        const busy = connections.filter(({ closed, link }) => !closed && !link.settled);
+        const bytes = busy.reduce((sum, { link }) => sum + link.pendingBytes, 0);
+        const slowestMs = Math.max(0, ...busy.map(({ link }) => link.roundTrip.timeoutMs));
+        if (bytes < fewestBytes) deadlineMs = this.env.nowMs() + patienceMs + slowestMs;
+        fewestBytes = Math.min(fewestBytes, bytes);
+        if (busy.length === 0 || this.env.nowMs() >= deadlineMs) resolve();
+        else this.env.after(DRAIN_CHECK_MS, check);
+      };
+      check();
+    });
+  }
+
+  close(): void {
+    for (const connection of this.all()) connection.close();
+    this.#alarm.stop();
+  }
+
+  relay(peer: PeerId, envelope: Envelope): void {
+    this.#hub.send({ type: 'relay', peer, envelope: encode(Envelope, envelope) });
+  }
+
+  wake(connection: Connection): void {
+    if (this.#awake.size === 0) this.env.soon(this.#pollAwake);
+    this.#awake.add(connection);
+  }
+
+  schedule(connection: Connection): void {
+    if (!connection.closed) this.#alarm.by(connection.dueMs);
+  }
+
+  closed(connection: Connection): void {
+    this.#byPeer.delete(connection.peer);
+  }
+
+  isOpen(name: string): boolean {
+    return this.#sinks.has(name);
+  }
+
+  deliver(name: string, from: PeerId, data: Uint8Array): boolean {
+    return this.#sinks.get(name)?.(from, data) ?? true;
+  }
+
+  #create(peer: PeerId): Connection | undefined {
+    if (this.#byPeer.size >= MAX_LINKS)
+      this.all()
+        .find((connection) => connection.idle)
+        ?.close();
+    if (this.#byPeer.size >= MAX_LINKS) return undefined;
+    const connection = new Connection(this, peer);
+    this.#byPeer.set(peer, connection);
+    return connection;
+  }
+
+  #fromHub(message: FromHub): void {
+    if (message.type === 'unknownPeer') {
+      // A peer that has been heard may only be between two sockets, so its link waits.
+      const connection = this.#byPeer.get(message.peer);
+      if (connection?.theirTag === 0) connection.close();
+    } else if (message.type === 'relay') {
+      const envelope = decode(Envelope, message.envelope);
+      if (envelope === undefined || envelope.fromTag === 0 || message.peer === this.id) this.drops.count('malformed');
+      else this.#relayed(message.peer, envelope);
+    }
+  }
+
+  /** Pairs the two ends of a link. It takes no handshake, and two peers that start at once end with one link. */
+  #relayed(peer: PeerId, envelope: Envelope): void {
+    const { fromTag, toTag, packet } = envelope;
+    let connection = this.#byPeer.get(peer);
+    if (toTag !== 0 && toTag !== connection?.tag) {
+      // An empty packet tells the sender that its link has no other end any more.
+      if (packet.length > 0)
+        this.relay(peer, { fromTag: toTag, toTag: fromTag, deaf: false, packet: new Uint8Array() });
+      return;
+    }
+    if (packet.length === 0)
+      return connection?.theirTag === fromTag ? connection.close() : this.drops.count('unexpected');
+    // Another tag is a new start at the other end, such as a reload.
+    if (connection && connection.theirTag !== 0 && connection.theirTag !== fromTag) {
+      connection.close();
+      if (toTag !== 0) return;
+    }
+    connection = this.#byPeer.get(peer) ?? this.#create(peer);
+    if (connection === undefined) return this.drops.count('overLimit');
+    if (connection.theirTag === 0) connection.pair(fromTag);
+    connection.relayed(envelope);
+  }
+
+  readonly #pollAwake = (): void => {
+    for (const connection of this.#awake) {
+      this.#poll(connection);
+      this.#awake.delete(connection);
+    }
+  };
+
+  #pollAll(lateMs: number): void {
+    for (const connection of this.#byPeer.values()) {
+      if (lateMs > SLEPT_MS) connection.excuse(lateMs);
+      connection.checkSilence(this.env.nowMs());
+      this.#poll(connection);
+    }
+  }
+
+  #poll(connection: Connection): void {
+    if (!connection.closed) connection.poll(this.env.nowMs());
+    this.schedule(connection);
+  }
+}

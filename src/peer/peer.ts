@@ -1,0 +1,135 @@
+// A peer: one tab or process, with its hub connection, links and channels.
+import { checkOption } from '../base/check.js';
+import { type DropCounts, Drops } from '../base/drops.js';
+import { Listeners } from '../base/emitter.js';
+import type { Env } from '../base/env.js';
+import { PlaymeshError, show } from '../base/errors.js';
+import { isHex, toHex } from '../base/hex.js';
+import { MAX_LANE_NAME_LENGTH } from '../link/limits.js';
+import { DELIVERIES } from '../link/packet.js';
+import { type ChannelOwner, NamedChannel } from './channel.js';
+import { Connections } from './connections.js';
+import { HubClient } from './hub-client.js';
+import { Impairer } from './impairer.js';
+import type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerEvents, PeerId, PlayerId } from './types.js';
+
+const PLAYER_KEY = 'player-1';
+const PLAYER_ID_BYTES = 16;
+/** How long `close` waits on links that make no progress. */
+const DRAIN_PATIENCE_MS = 1200;
+const GOODBYE_PATIENCE_MS = 50;
+
+export async function openPeer(env: Env, signal?: AbortSignal): Promise<PeerCore> {
+  const peer = new PeerCore(env);
+  await peer.hub.open(signal);
+  peer.hub.watch({
+    rejected(error) {
+      peer.report(error);
+      // Links that are up need no hub, but two peers must never share an id.
+      if (error.code === 'replaced') void peer.close();
+    },
+  });
+  return peer;
+}
+
+/** The peer behind what a user passed to a feature. */
+export function coreOf(peer: Peer): PeerCore {
+  if (peer instanceof PeerCore) return peer;
+  throw new PlaymeshError('bad-option', `The peer must be what \`await connect()\` gave, but it is ${show(peer)}.`);
+}
+
+export class PeerCore implements Peer, ChannelOwner {
+  readonly env: Env;
+  readonly player: PlayerId;
+  readonly drops = new Drops();
+  readonly hub: HubClient;
+  readonly connections: Connections;
+  readonly #listeners: Listeners<PeerEvents>;
+  readonly #channels = new Map<string, NamedChannel>();
+  readonly #farewells = new Set<() => void>();
+  #closed: Promise<void> | undefined;
+
+  constructor(env: Env) {
+    this.env = env;
+    this.player = storedPlayer(env);
+    this.hub = new HubClient(env, this.drops);
+    this.connections = new Connections(env, this.hub, this.drops);
+    this.#listeners = new Listeners((error, name) => (name === 'error' ? env.log(error) : this.report(error)));
+  }
+
+  get id(): PeerId {
+    return this.hub.id;
+  }
+
+  get dropped(): DropCounts {
+    return this.drops.counts;
+  }
+
+  on<Name extends keyof PeerEvents>(name: Name, listener: (event: PeerEvents[Name]) => void): () => void {
+    return this.#listeners.on(name, listener);
+  }
+
+  channel(name: string, options: ChannelOptions = {}): Channel {
+    checkOption.text("A channel's name", name, MAX_LANE_NAME_LENGTH - 1);
+    checkOption.object("A channel's options", options, ['delivery', 'priority']);
+    const existing = this.#channels.get(name);
+    const { delivery = existing?.options.delivery ?? 'ordered', priority = existing?.options.priority ?? 0 } = options;
+    checkOption.oneOf('delivery', delivery, DELIVERIES);
+    checkOption.that(Number.isFinite(priority), 'priority', 'a finite number', priority);
+    if (existing && (existing.options.delivery !== delivery || existing.options.priority !== priority)) {
+      throw new PlaymeshError('bad-option', `The channel ${show(name)} is open with other options; use another name.`);
+    }
+    const channel = existing ?? new NamedChannel(this, name, { delivery, priority });
+    this.#channels.set(name, channel);
+    return channel;
+  }
+
+  links(): LinkInfo[] {
+    const heard = this.connections.all().filter(({ theirTag }) => theirTag !== 0);
+    return heard.map(({ peer, path, link }) => ({ peer, path, rttMs: link.roundTrip.meanMs }));
+  }
+
+  impair(impairment: Impairment): void {
+    this.connections.impairer = Impairer.from(this.env, impairment);
+  }
+
+  close(): Promise<void> {
+    // Set before any farewell runs, since a listener may call this again.
+    return (this.#closed ??= Promise.resolve().then(() => this.#shutDown()));
+  }
+
+  /** Lets a feature say goodbye before the links close. */
+  beforeClose(farewell: () => void): () => void {
+    this.#farewells.add(farewell);
+    return () => this.#farewells.delete(farewell);
+  }
+
+  assertOpen(): void {
+    if (this.#closed) throw new PlaymeshError('closed', 'This peer is closed. Connect again for a new one.');
+  }
+
+  report(error: PlaymeshError): void {
+    if (this.#listeners.has('error')) this.#listeners.emit('error', error);
+    else this.env.log(error);
+  }
+
+  async #shutDown(): Promise<void> {
+    const { connections } = this;
+    for (const farewell of [...this.#farewells]) farewell();
+    await connections.drain(connections.all(), DRAIN_PATIENCE_MS);
+    const answering = connections.all().filter(({ link }) => link.settled);
+    for (const connection of connections.all()) connection.tell({ type: 'goodbye' });
+    await connections.drain(answering, GOODBYE_PATIENCE_MS);
+    this.hub.close();
+    connections.close();
+    this.#listeners.emit('close', undefined);
+  }
+}
+
+function storedPlayer(env: Env): PlayerId {
+  const stored = env.playerShelf.get(PLAYER_KEY);
+  if (isHex(stored, PLAYER_ID_BYTES)) return stored;
+  const player = toHex(env.randomBytes(PLAYER_ID_BYTES));
+  env.playerShelf.set(PLAYER_KEY, player);
+  return player;
+}
