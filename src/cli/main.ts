@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+// The `playmesh` command.
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { PlaymeshError } from '../base/errors.js';
+import { hubCommand } from './hub.js';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+const program = new Command('playmesh')
+  .description('Tools for playmesh games.')
+  .version(version)
+  .addCommand(hubCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof PlaymeshError)) throw error;
+  program.error(`error: ${error.message}`);
+}

@@ -1,0 +1,125 @@
+// The hub on real sockets: one HTTP server for its WebSocket and for a game's files.
+import { statSync } from 'node:fs';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import sirv from 'sirv';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { checkOption } from '../../base/check.js';
+import { PlaymeshError, wrapThrown } from '../../base/errors.js';
+import { HubCore } from '../../hub/hub.js';
+import { DEFAULT_LIMITS, type HubLimits } from '../../hub/limits.js';
+import type { Hub, HubOptions } from '../../hub/types.js';
+import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.js';
+import { hubEnv } from './hub-key.js';
+
+export const DEFAULT_PORT = 8080;
+const CLOSE_TIMEOUT_MS = 1000;
+
+/** Node only. Port 0 picks a free one. Binds loopback unless `host` says otherwise. */
+export async function startHub(options: HubOptions = {}): Promise<Hub> {
+  checkOption.object('The options of startHub', options, ['port', 'host', 'dataDir', 'files', 'limits']);
+  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files } = options;
+  checkOption.integer('port', port, 0, 65_535);
+  checkOption.text('host', host, 255);
+  if (dataDir !== undefined) checkOption.text('dataDir', dataDir, 4096);
+
+  const server = createServer(files === undefined ? sayWhatThisIs : serveFolder(files));
+  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits));
+  // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
+  const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
+  const sockets = new WebSocketServer(socketOptions);
+  server.on('upgrade', (request, stream, head) => {
+    // Any prefix will do, since a proxy may or may not strip its own.
+    if (!request.url?.split('?')[0]?.endsWith(`/${HUB_SOCKET_PATH}`)) stream.destroy();
+    else sockets.handleUpgrade(request, stream, head, (socket) => admit(core, socket));
+  });
+  await listen(server, port, host);
+
+  const isEverywhere = host === '0.0.0.0' || host === '::';
+  const reachableHost = isEverywhere ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host;
+  let closed: Promise<void> | undefined;
+  return {
+    url: `http://${reachableHost}:${(server.address() as AddressInfo).port}`,
+    get stats() {
+      return core.stats;
+    },
+    close: () =>
+      (closed ??= new Promise((done) => {
+        core.close();
+        for (const socket of sockets.clients) socket.terminate();
+        server.close(() => done());
+        server.closeAllConnections();
+      })),
+  };
+}
+
+function admit(core: HubCore, socket: WebSocket): void {
+  const events = core.accept({
+    get bufferedBytes() {
+      return socket.bufferedAmount;
+    },
+    send: (message) => socket.send(message),
+    close: () => socket.close(),
+  });
+  socket.on('message', (data) => events.message(data as Buffer));
+  socket.on('close', () => events.close());
+  socket.on('error', () => events.close());
+}
+
+function limitsOf(given: Partial<HubLimits> = {}): HubLimits {
+  checkOption.object('limits', given, Object.keys(DEFAULT_LIMITS));
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof HubLimits)[]) {
+    limits[name] = given[name] ?? limits[name];
+    checkOption.integer(`limits.${name}`, limits[name], 0, Number.MAX_SAFE_INTEGER);
+  }
+  return limits;
+}
+
+function serveFolder(folder: string): RequestListener {
+  checkOption.text('files', folder, 4096);
+  const root = resolve(folder);
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new PlaymeshError(
+      'bad-option',
+      `There is no folder at ${root} to serve. Build the game first, or name another.`,
+    );
+  }
+  // In development mode it reads the disk for each request, so a rebuilt game needs no restart.
+  const serve = sirv(root, { dev: true, etag: true });
+  return (request, response) => {
+    const [path = '', query] = (request.url ?? '').split('?');
+    const refuse = (status: number): void => void response.writeHead(status).end();
+    if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405);
+    try {
+      const file = decodeURIComponent(path);
+      // Hidden files, such as .env and .git, are never part of a game.
+      if (/(^|[\\/])\./.test(file)) return refuse(404);
+      if (path.endsWith('/') || !statSync(root + file, { throwIfNoEntry: false })?.isDirectory())
+        return serve(request, response);
+      // Without its slash, a page's relative links would start from the folder above.
+      const location = `./${path.slice(path.lastIndexOf('/') + 1)}/${query === undefined ? '' : `?${query}`}`;
+      response.writeHead(301, { location }).end();
+    } catch {
+      if (response.headersSent) response.destroy();
+      else refuse(400);
+    }
+  };
+}
+
+const sayWhatThisIs: RequestListener = (request, response) => {
+  response.writeHead(request.url === '/' ? 200 : 404, { 'content-type': 'text/plain' });
+  response.end('This is a playmesh hub. Pass its address to connect().\n');
+};
+
+function listen(server: Server, port: number, host: string): Promise<void> {
+  return new Promise((done, fail) => {
+    server.on('error', (cause: NodeJS.ErrnoException) => {
+      const inUse = `Port ${port} is in use on ${host}. Stop what is using it, or choose another port; 0 picks a free one.`;
+      if (cause.code === 'EADDRINUSE') fail(new PlaymeshError('port-in-use', inUse, { cause }));
+      else fail(wrapThrown('cannot-listen', `The hub cannot listen on ${host}, port ${port}; choose another`, cause));
+    });
+    server.listen(port, host, done);
+  });
+}

@@ -1,0 +1,55 @@
+// Virtual time: one heap of events, run in order of time and then of scheduling.
+
+export interface Event {
+  readonly atMs: number;
+  readonly order: number;
+  /** Cleared to cancel the event. */
+  run: (() => void) | undefined;
+}
+
+const isBefore = (a: Event, b: Event): boolean => a.atMs < b.atMs || (a.atMs === b.atMs && a.order < b.order);
+
+export class Scheduler {
+  nowMs = 0;
+  readonly #heap: Event[] = [];
+  #scheduled = 0;
+
+  after(delayMs: number, run: () => void): Event {
+    const heap = this.#heap;
+    const event = { atMs: this.nowMs + Math.max(0, delayMs), order: this.#scheduled++, run };
+    let place = heap.length;
+    for (let parent = (place - 1) >> 1; place > 0 && isBefore(event, heap[parent]!); parent = (place - 1) >> 1) {
+      heap[place] = heap[parent]!;
+      place = parent;
+    }
+    heap[place] = event;
+    return event;
+  }
+
+  /** Returns false if nothing is scheduled. */
+  runNext(): boolean {
+    for (let event = this.#pop(); event !== undefined; event = this.#pop()) {
+      if (event.run === undefined) continue;
+      this.nowMs = event.atMs;
+      event.run();
+      return true;
+    }
+    return false;
+  }
+
+  #pop(): Event | undefined {
+    const heap = this.#heap;
+    const first = heap[0];
+    const last = heap.pop();
+    if (last === first) return first;
+    let place = 0;
+    for (let child = 1; child < heap.length; child = 2 * place + 1) {
+      if (child + 1 < heap.length && isBefore(heap[child + 1]!, heap[child]!)) child++;
+      if (!isBefore(heap[child]!, last!)) break;
+      heap[place] = heap[child]!;
+      place = child;
+    }
+    heap[place] = last!;
+    return first;
+  }
+}

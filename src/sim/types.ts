@@ -1,0 +1,62 @@
+// The simulator as its users see it.
+import type { Peer } from '../peer/types.js';
+
+export interface LinkConditions {
+  rttMs: number;
+  /** Each packet's one-way delay varies evenly by up to this much either way, which reorders packets. */
+  jitterMs?: number;
+  /** Shares from 0 to 1, per packet. */
+  loss?: number;
+  duplicate?: number;
+}
+
+/** A function gives each direction of each pair its own; peers are numbered from 0 as `connect` is called. */
+export type Network = LinkConditions | ((from: number, to: number) => LinkConditions);
+
+/** Counted by the simulated network: what playmesh hands to a data channel or to the hub, its own headers included. */
+export interface Traffic {
+  bytesSent: number;
+  packetsSent: number;
+  bytesReceived: number;
+}
+
+export interface SimOptions {
+  seed: number;
+  network: Network;
+  /** Between each peer and the hub. Default: `network`, or a clean 40 ms if that is a function. */
+  hubNetwork?: LinkConditions;
+  /** A scenario that takes more virtual time is taken to hang. Default a day. */
+  timeLimitMs?: number;
+}
+
+export interface SimPeerOptions {
+  /** That peer's identity and disk, as after a reload. If it is still running, it stops with no goodbye. */
+  as?: Peer;
+  /** How much too fast the peer's clock runs; 0.005 is half a percent. Default: random, within 0.00005. */
+  clockDrift?: number;
+  /** Packets queue behind this limit, and are dropped once the queue is a second long. Default 100 Mbit/s. */
+  uploadBytesPerSecond?: number;
+  /** With false the peer makes no direct connections, like a browser without WebRTC. */
+  direct?: boolean;
+}
+
+export interface Sim {
+  readonly nowMs: number;
+  /** A new peer at the simulated hub. */
+  connect(options?: SimPeerOptions): Promise<Peer>;
+  sleep(ms: number): Promise<void>;
+  /** Applies to packets sent from now on. */
+  setNetwork(network: Network): void;
+  /** Blocks the direct path between two peers. Relays still work. */
+  block(a: Peer, b: Peer): void;
+  /** Cuts these peers off from all others and from the hub. */
+  partition(peers: Peer[]): void;
+  /** Undoes every block and partition. */
+  heal(): void;
+  /** The peer stops for good, with no goodbye. */
+  crash(peer: Peer): void;
+  /** The peer runs nothing for this long, like a frozen tab, and loses the datagrams sent to it meanwhile. */
+  suspend(peer: Peer, ms: number): void;
+  stopHub(): void;
+  traffic(peer: Peer): Traffic;
+}

@@ -1,0 +1,168 @@
+// The simulated world: it gives each peer and the hub an Env, and carries out what a scenario does to them.
+import { checkOption } from '../base/check.js';
+import type { Env, HubEnv, Shelf, Socket, SocketEvents } from '../base/env.js';
+import { toHex } from '../base/hex.js';
+import { Random } from '../base/random.js';
+import { HubCore } from '../hub/hub.js';
+import { openPeer } from '../peer/peer.js';
+import type { Peer } from '../peer/types.js';
+import { Machine } from './machine.js';
+import { SimNetwork } from './network.js';
+import { PipeDirectory, SimPipe } from './pipe.js';
+import type { Scheduler } from './scheduler.js';
+import { SimSocket } from './socket.js';
+import type { Network, Sim, SimOptions, SimPeerOptions, Traffic } from './types.js';
+
+/** What an ordinary quartz clock may be off by. */
+const USUAL_CLOCK_DRIFT = 0.000_05;
+const USUAL_UPLOAD_BYTES_PER_SECOND = 12_500_000;
+
+interface Resident {
+  readonly machine: Machine;
+  readonly playerShelf: Shelf;
+  readonly peerShelf: Shelf;
+}
+
+export class SimWorld implements Sim {
+  readonly #scheduler: Scheduler;
+  readonly #seed: number;
+  readonly #network: SimNetwork;
+  readonly #pipes = new PipeDirectory();
+  readonly #machines: Machine[] = [];
+  readonly #residents = new WeakMap<Peer, Resident>();
+  readonly #hubMachine: Machine;
+  #hub: HubCore | undefined;
+  #islands = 0;
+
+  constructor(scheduler: Scheduler, { seed, network, hubNetwork }: SimOptions) {
+    this.#scheduler = scheduler;
+    this.#seed = seed;
+    this.#network = new SimNetwork(scheduler, network, hubNetwork);
+    this.#hubMachine = new Machine(scheduler, -1, new Random().seed(seed, -1), 0, Infinity);
+    this.#hub = new HubCore(hubEnv(this.#hubMachine));
+  }
+
+  get nowMs(): number {
+    return this.#scheduler.nowMs;
+  }
+
+  async connect(options: SimPeerOptions = {}): Promise<Peer> {
+    checkOption.object('The options of connect', options, ['as', 'clockDrift', 'uploadBytesPerSecond', 'direct']);
+    const index = this.#machines.length;
+    const random = new Random().seed(this.#seed, index);
+    const {
+      clockDrift = random.between(-USUAL_CLOCK_DRIFT, USUAL_CLOCK_DRIFT),
+      uploadBytesPerSecond = USUAL_UPLOAD_BYTES_PER_SECOND,
+      direct = true,
+    } = options;
+    checkOption.number('clockDrift', clockDrift, -0.5, 0.5);
+    checkOption.number('uploadBytesPerSecond', uploadBytesPerSecond, 1, Infinity);
+    const earlier = options.as === undefined ? undefined : this.#resident(options.as);
+    if (earlier) earlier.machine.crashed = true;
+    const machine = new Machine(this.#scheduler, index, random, clockDrift, uploadBytesPerSecond);
+    this.#machines.push(machine);
+    const resident = {
+      playerShelf: new Map<string, string>(),
+      peerShelf: new Map<string, string>(),
+      ...earlier,
+      machine,
+    };
+    const peer = await openPeer(this.#envOf(resident, direct));
+    this.#residents.set(peer, resident);
+    return peer;
+  }
+
+  async sleep(ms: number): Promise<void> {
+    checkOption.number('The time to sleep', ms, 0, Number.MAX_VALUE);
+    await new Promise<void>((resolve) => this.#scheduler.after(ms, resolve));
+  }
+
+  setNetwork(network: Network): void {
+    this.#network.set(network);
+  }
+
+  block(a: Peer, b: Peer): void {
+    const [first, second] = [this.#resident(a).machine, this.#resident(b).machine];
+    first.blocked.add(second);
+    second.blocked.add(first);
+  }
+
+  partition(peers: Peer[]): void {
+    checkOption.that(Array.isArray(peers), 'The argument of partition', 'an array of peers', peers);
+    const island = ++this.#islands;
+    for (const { machine } of peers.map((peer) => this.#resident(peer))) machine.island = island;
+  }
+
+  heal(): void {
+    for (const machine of this.#machines) {
+      machine.island = 0;
+      machine.blocked.clear();
+    }
+  }
+
+  crash(peer: Peer): void {
+    this.#resident(peer).machine.crashed = true;
+  }
+
+  suspend(peer: Peer, ms: number): void {
+    checkOption.number('The time to suspend', ms, 0, Number.MAX_VALUE);
+    this.#resident(peer).machine.suspend(ms);
+  }
+
+  stopHub(): void {
+    this.#hub?.close();
+    this.#hub = undefined;
+  }
+
+  traffic(peer: Peer): Traffic {
+    return { ...this.#resident(peer).machine.traffic };
+  }
+
+  #resident(peer: Peer): Resident {
+    checkOption.that(this.#residents.has(peer), 'The peer', "what this simulation's `await sim.connect()` gave", peer);
+    return this.#residents.get(peer)!;
+  }
+
+  #envOf({ machine, playerShelf, peerShelf }: Resident, direct: boolean): Env {
+    return {
+      ...clockOf(machine),
+      log: (error) => console.error(error),
+      playerShelf,
+      peerShelf,
+      hubAddress: 'the simulated address',
+      openHubSocket: (events) => this.#openHubSocket(machine, events),
+      dial: (role, events) => (direct ? new SimPipe(this.#network, this.#pipes, machine, role, events) : undefined),
+    };
+  }
+
+  #openHubSocket(machine: Machine, events: SocketEvents): Socket {
+    const [near, far] = SimSocket.pair(this.#network, machine, this.#hubMachine);
+    near.events = events;
+    if (this.#hub) far.events = this.#hub.accept(far);
+    else far.close();
+    return near;
+  }
+}
+
+function clockOf(machine: Machine): Pick<Env, 'nowMs' | 'after' | 'soon' | 'randomBytes'> {
+  return {
+    nowMs: () => machine.nowMs(),
+    after: (delayMs, run) => machine.after(delayMs, run),
+    soon: (run) => machine.soon(run),
+    randomBytes: (length) => machine.random.bytes(length),
+  };
+}
+
+/** A signature is a random string that the hub remembers: cheap, and as unforgeable as a real one. */
+function hubEnv(machine: Machine): HubEnv {
+  const signatures = new Map<string, Uint8Array>();
+  return {
+    ...clockOf(machine),
+    sign(message) {
+      const signature = signatures.get(toHex(message)) ?? machine.random.bytes(32);
+      signatures.set(toHex(message), signature);
+      return signature;
+    },
+    verify: (message, signature) => signatures.get(toHex(message))?.join() === signature.join(),
+  };
+}
