@@ -1,0 +1,49 @@
+// `npm run bench -- [NAME...] [--json] [--data FOLDER] [--seeds N]`. It fails if a target is missed.
+import { cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { delay } from './delay.js';
+import { inputBytes } from './input-bytes.js';
+import { loss } from './loss.js';
+import { plain } from './plain.js';
+import { rollback } from './rollback.js';
+import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
+
+// The timed ones come first, before other work has shaped the compiler's view of the engine.
+const BENCHMARKS: Record<string, Benchmark> = { rollback, plain, 'input-bytes': inputBytes, loss, delay };
+
+function parseSeeds(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1.');
+}
+
+function showProgress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+}
+
+const program = new Command('npm run bench --')
+  .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(BENCHMARKS)))
+  .option('--json', 'print one JSON document')
+  .addOption(new Option('--data <folder>', 'the public data; without it, generated data is used').env('PLAYMESH_DATA'))
+  .option('--seeds <count>', 'fewer seeds, for a quick look', parseSeeds)
+  .parse();
+const { json, data, seeds } = program.opts<{ json?: true; data?: string; seeds?: number }>();
+
+const results = [];
+for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMARKS)) {
+  const setting: Setting = {
+    // npm runs scripts in the package's root, and says where it was called.
+    data: data ? resolve(process.env.INIT_CWD ?? '', data) : undefined,
+    seeds,
+    progress: (what, done, total) => showProgress(`${name}: ${what}, ${done} of ${total}`),
+  };
+  const report = await Promise.resolve(setting)
+    .then(BENCHMARKS[name]!)
+    .catch((error: unknown) => program.error(`${name}: ${error instanceof Error ? error.message : String(error)}`));
+  showProgress('');
+  if (!json) console.log(format(name, report));
+  const figures = report.figures.map((figure) => ({ ...figure, met: meetsTarget(figure) }));
+  results.push({ name, met: figures.every(({ met }) => met !== false), figures, notes: report.notes });
+}
+if (json) console.log(JSON.stringify({ node: process.version, cpu: cpus()[0]?.model, benchmarks: results }, null, 2));
+if (!results.every(({ met }) => met)) process.exitCode = 1;
