@@ -1,0 +1,79 @@
+// The order of play: a countdown, a race and its results for each level, then the podium and a rematch.
+import type { StepContext } from 'playmesh';
+import { bodyAt } from './movement.js';
+import { type Input, type Jelly, levelOf, Phase, type State, TICK_RATE } from './schema.js';
+
+export const COUNTDOWN_TICKS = 3 * TICK_RATE;
+export const RACE_TICKS = 60 * TICK_RATE;
+const RESULTS_TICKS = 3 * TICK_RATE;
+/** So that a last hop does not count as asking for a rematch. */
+const PODIUM_PAUSE_TICKS = TICK_RATE;
+
+export function startRound(state: State, round: number, seats: readonly number[]): void {
+  state.round = round;
+  state.clock = state.finishers = state.gemsTaken = 0;
+  enter(state, Phase.countdown, COUNTDOWN_TICKS);
+  const { start } = levelOf(state);
+  // The leader starts at the back.
+  standings(state, seats).forEach((seat, rank) => {
+    const jelly = state.jellies.row(seat);
+    Object.assign(jelly, bodyAt({ x: start.x + rank, y: start.y }));
+    jelly.checkpointX = jelly.x;
+    jelly.checkpointY = jelly.y;
+    jelly.place = jelly.roundScore = jelly.respawnTicks = jelly.ghostTicks = 0;
+  });
+}
+
+/** The seats, best score first. */
+export function standings({ jellies }: State, seats: readonly number[]): number[] {
+  return [...seats].sort((a, b) => jellies.score[b]! - jellies.score[a]! || a - b);
+}
+
+export function stepRounds(state: State, inputs: readonly Input[], context: StepContext): void {
+  const { seats, emit } = context;
+  if (state.ticksLeft > 0) state.ticksLeft--;
+  const isTimeUp = state.ticksLeft === 0;
+  switch (state.phase) {
+    case Phase.countdown:
+      if (state.ticksLeft % TICK_RATE === 0) emit(isTimeUp ? 'go' : 'beep');
+      if (isTimeUp) enter(state, Phase.race, RACE_TICKS);
+      break;
+    case Phase.race:
+      if (isTimeUp || everyone(state, seats, ({ place }) => place > 0)) enter(state, Phase.results, RESULTS_TICKS);
+      break;
+    case Phase.results:
+      if (isTimeUp) endRound(state, context);
+      break;
+    default:
+      gatherRematch(state, inputs, context);
+  }
+}
+
+function endRound(state: State, { seats, emit }: StepContext): void {
+  const [first = 0, second] = standings(state, seats);
+  const isTied = second !== undefined && state.jellies.score[first] === state.jellies.score[second];
+  if (state.round + 1 < state.levels.length || isTied) return startRound(state, state.round + 1, seats);
+  state.winner = first;
+  state.jellies.row(first).wins++;
+  enter(state, Phase.podium, PODIUM_PAUSE_TICKS);
+  emit('win');
+}
+
+function gatherRematch(state: State, inputs: readonly Input[], { seats, commands }: StepContext): void {
+  for (const seat of seats) {
+    const clicked = commands.some((command) => command.seat === seat && command.name === 'rematch');
+    if (clicked || (state.ticksLeft === 0 && inputs[seat]!.jump)) state.jellies.row(seat).wantsRematch = true;
+  }
+  if (!everyone(state, seats, ({ wantsRematch }) => wantsRematch)) return;
+  for (const seat of seats) Object.assign(state.jellies.row(seat), { score: 0, wantsRematch: false });
+  startRound(state, 0, seats);
+}
+
+function enter(state: State, phase: number, ticks: number): void {
+  state.phase = phase;
+  state.ticksLeft = ticks;
+}
+
+function everyone(state: State, seats: readonly number[], test: (jelly: Jelly) => boolean): boolean {
+  return seats.every((seat) => test(state.jellies.row(seat)));
+}
