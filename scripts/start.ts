@@ -1,0 +1,110 @@
+// `npm start`: builds the examples and serves them with a hub, on PORT and HOST.
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { networkInterfaces, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { PlaymeshError } from 'playmesh';
+import { startHub } from 'playmesh/hub';
+import { renderUnicodeCompact } from 'uqr';
+
+const DEFAULT_PORT = 8080;
+/** A fixed code, so that the link still works after a restart. */
+const GAME_PATH = '/platformer/?code=PLAY';
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+
+const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+function readPort(text = ''): number {
+  if (text.trim() === '') return DEFAULT_PORT;
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65535) return Number(text);
+  const message = `PORT must be a whole number from 0 to 65535 (0 picks a free one), not ${JSON.stringify(text)}.`;
+  throw new PlaymeshError('bad-option', message);
+}
+
+function readHost(args: readonly string[], host = ''): string {
+  const unknown = args.find((arg) => arg !== '--lan');
+  if (unknown !== undefined) {
+    throw new PlaymeshError('bad-option', `Unknown option ${unknown}. Use --lan, or set PORT and HOST.`);
+  }
+  return args.length > 0 ? '0.0.0.0' : host || '127.0.0.1';
+}
+
+/** Where another device can reach a server that is bound to `host`, the likeliest first. */
+function lanAddresses(host: string): string[] {
+  if (/^(localhost|127\..*|::1)$/.test(host)) return [];
+  if (!EVERY_ADDRESS.includes(host)) return [host.includes(':') ? `[${host}]` : host];
+  // Home networks use 192.168; the other private ranges are often a VPN or containers.
+  const isHome = (address: string): number => Number(address.startsWith('192.168.'));
+  return Object.values(networkInterfaces())
+    .flatMap((addresses) => addresses ?? [])
+    .filter(({ family, internal }) => family === 'IPv4' && !internal)
+    .map(({ address }) => address)
+    .sort((a, b) => isHome(b) - isHome(a));
+}
+
+async function buildExamples(outDir: string, lanAddress: string | undefined): Promise<void> {
+  const root = inRepository('examples');
+  const pages = ['.', ...readdirSync(root)].map((folder) => join(root, folder, 'index.html')).filter(existsSync);
+  // Loaded late, so that a mistyped option is answered at once.
+  const { build } = await import('vite');
+  await build({
+    root,
+    base: './',
+    configFile: false,
+    logLevel: 'error',
+    define: { LAN_ADDRESS: JSON.stringify(lanAddress ?? null) },
+    resolve: {
+      alias: [
+        { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
+        { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
+      ],
+    },
+    build: { outDir, emptyOutDir: false, sourcemap: true, rolldownOptions: { input: pages } },
+  });
+}
+
+function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: readonly string[]): void {
+  const link = (address: string): string => `http://${address}:${origin.port || 80}${GAME_PATH}`;
+  const own = EVERY_ADDRESS.includes(host) ? '127.0.0.1' : origin.hostname;
+  const lines = ['', 'Open this link in two browsers, or two tabs, to play:', '', `  ${link(own)}`, ''];
+  if (lanAddress !== undefined) {
+    lines.push('On a phone on the same network, open or scan:', '', `  ${link(lanAddress)}`, '');
+    lines.push(renderUnicodeCompact(link(lanAddress), { border: 2 }), '');
+    if (otherAddresses.length > 0) lines.push(`This machine is also at ${otherAddresses.join(', ')}.`);
+  } else if (EVERY_ADDRESS.includes(host)) {
+    lines.push('This machine is on no network, so a phone cannot join.');
+  } else {
+    lines.push('To let a phone on the same network join, run: npm start -- --lan');
+  }
+  console.log([...lines, 'Press Ctrl-C to stop.'].join('\n'));
+}
+
+async function start(): Promise<void> {
+  const port = readPort(process.env.PORT);
+  const host = readHost(process.argv.slice(2), process.env.HOST);
+  const addresses = lanAddresses(host);
+
+  // A directory for each run, so that two at once do not build over each other.
+  const files = mkdtempSync(join(tmpdir(), 'playmesh-examples-'));
+  process.on('exit', () => rmSync(files, { recursive: true, force: true }));
+  let close = (): Promise<void> => Promise.resolve();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => void close().finally(() => process.exit(0)));
+  }
+
+  await buildExamples(files, addresses[0]);
+  const hub = await startHub({ port, host, files }).catch((error: unknown) => {
+    if (!(error instanceof PlaymeshError) || error.code !== 'port-in-use') throw error;
+    throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
+  });
+  close = () => hub.close();
+  printLinks(new URL(hub.url), host, addresses);
+}
+
+try {
+  await start();
+} catch (error) {
+  if (!(error instanceof PlaymeshError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
