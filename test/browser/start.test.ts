@@ -1,0 +1,58 @@
+// `npm start` as a command: what it prints, what it refuses, and how it ends.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { createNetwork } from '../support/browser-network.js';
+import { runStart, type StartOptions } from '../support/browser-server.js';
+
+function start(options: Omit<StartOptions, 'directory'> = {}) {
+  const directory = mkdtempSync(join(tmpdir(), 'playmesh-start-'));
+  const server = runStart({ directory, ...options });
+  onTestFinished(async () => {
+    await server.stop('SIGKILL');
+    rmSync(directory, { recursive: true, force: true });
+  });
+  return { ...server, builds: () => readdirSync(directory).filter((name) => name.startsWith('playmesh')) };
+}
+
+async function expectRefusal(server: ReturnType<typeof start>, message: RegExp) {
+  expect(await server.exitCode).toBe(1);
+  expect(server.output.stdout).toBe('');
+  expect(server.output.stderr.trim().split('\n')).toEqual([expect.stringMatching(message)]);
+  expect(server.builds()).toEqual([]);
+}
+
+test('it serves the game on loopback, keeps its port from a second run, and tidies up on Ctrl-C', async () => {
+  const server = start();
+  const [link] = await server.links();
+  expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/platformer\/\?code=/);
+  expect(server.output.stdout).toContain('npm start -- --lan');
+  expect(await (await fetch(link)).text()).toContain('Jelly Dash');
+
+  const { port } = new URL(link);
+  await expectRefusal(start({ env: { PORT: port } }), new RegExp(`Port ${port} is in use`));
+
+  expect(server.builds()).toHaveLength(1);
+  expect(await server.stop('SIGINT')).toBe(0);
+  expect(server.builds()).toEqual([]);
+});
+
+test('with HOST=0.0.0.0 it prints a link and a QR code for a phone', async ({ skip }) => {
+  const { address, prefix, remove } = createNetwork();
+  onTestFinished(remove);
+  skip(address === undefined, 'without a network namespace it would listen on the real network');
+  const server = start({ prefix, env: { HOST: '0.0.0.0' } });
+  const [link, lanLink] = await server.links();
+  expect(lanLink).toBe(link.replace('127.0.0.1', address!));
+  expect(server.output.stdout).toContain('█');
+  expect(await server.stop('SIGTERM')).toBe(0);
+});
+
+test.each(['eighty', '65536'])('it refuses PORT=%s in one line', async (PORT) => {
+  await expectRefusal(start({ env: { PORT } }), /PORT must be a whole number/);
+});
+
+test('it refuses an unknown option in one line', async () => {
+  await expectRefusal(start({ args: ['--wan'] }), /Unknown option --wan/);
+});

@@ -1,0 +1,50 @@
+// Questions about the match in an example's page, which exposes it as `window.playmesh`.
+import type { BrowserContext, Page } from 'playwright-core';
+import { expect } from 'vitest';
+
+const AGREED_TICKS = 30;
+
+/** Waits for an expression in the page to be true. */
+export async function until(page: Page, expression: string) {
+  await page.waitForFunction(expression, undefined, { polling: 25 });
+}
+
+export async function open(profile: BrowserContext | Promise<BrowserContext>, link: string) {
+  const page = await (await profile).newPage();
+  await page.goto(link);
+  return page;
+}
+
+export async function untilPlaying(...pages: Page[]) {
+  const expression = `window.playmesh?.match?.confirmedTicks > 0 && playmesh.match.roster.length === ${pages.length}`;
+  await Promise.all(pages.map((page) => until(page, expression)));
+}
+
+export async function untilPath(path: 'direct' | 'relay', ...pages: Page[]) {
+  const expression = `playmesh.peer.links().length > 0 && playmesh.peer.links().every(({ path }) => path === '${path}')`;
+  await Promise.all(pages.map((page) => until(page, expression)));
+}
+
+export async function peerId(page: Page) {
+  await until(page, 'window.playmesh?.peer');
+  return page.evaluate<string>('playmesh.peer.id');
+}
+
+/** Compares the pages' hashes over some ticks yet to come. Each hash covers the whole match up to its tick. */
+export async function expectAgreement(...pages: Page[]) {
+  const record = `(() => {
+    const { match } = playmesh;
+    const hashes = (window.hashes = []);
+    match.on('confirmed', ({ tick }) => (hashes[tick] = match.stats.confirmedHash));
+    return match.confirmedTicks;
+  })()`;
+  const from = Math.max(...(await Promise.all(pages.map((page) => page.evaluate<number>(record)))));
+  const [first, ...others] = await Promise.all(
+    pages.map(async (page) => {
+      await until(page, `hashes.length >= ${from + AGREED_TICKS}`);
+      return page.evaluate<number[]>(`hashes.slice(${from}, ${from + AGREED_TICKS})`);
+    }),
+  );
+  expect(new Set(first).size).toBe(AGREED_TICKS);
+  for (const hashes of others) expect(hashes).toEqual(first);
+}

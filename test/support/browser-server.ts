@@ -1,0 +1,41 @@
+// Runs the real `scripts/start.ts` as a child process.
+import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+export interface StartOptions {
+  /** Where it builds. A killed server cannot tidy up, so the caller does. */
+  directory: string;
+  prefix?: string[];
+  args?: string[];
+  env?: Record<string, string>;
+}
+
+export function runStart({ directory, prefix = [], args = [], env }: StartOptions) {
+  const [command, ...rest] = [...prefix, process.execPath, '--import', 'tsx', 'scripts/start.ts', ...args];
+  const child = spawn(command, rest, {
+    cwd: fileURLToPath(new URL('../..', import.meta.url)),
+    env: { ...process.env, NODE_ENV: 'production', PORT: '0', HOST: '', TMPDIR: directory, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  const exitCode = new Promise<number | null>((resolve) => child.on('close', resolve));
+
+  return {
+    output,
+    exitCode,
+    /** The links that it prints, once it is serving. */
+    links: () =>
+      new Promise<string[]>((resolve, reject) => {
+        const check = () => output.stdout.includes('Ctrl-C') && resolve(output.stdout.match(/http:\S+/g) ?? []);
+        child.stdout.on('data', check);
+        check();
+        void exitCode.then(() => reject(new Error(`The server ended before it served: ${output.stderr}`)));
+      }),
+    stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      return exitCode;
+    },
+  };
+}

@@ -1,0 +1,119 @@
+// Real Chromium processes and the examples' server, together in a private network that is removed afterwards.
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { createNetwork } from './browser-network.js';
+import { runStart } from './browser-server.js';
+
+const FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--no-proxy-server',
+];
+/** Stands in for a LAN address where there is no private network: not a secure context, yet only loopback. */
+const PLAIN_HOST = 'lan.test';
+const WAIT_MS = 30_000;
+/** Without a GPU, drawing every frame of several pages would leave a small machine no time for anything else. */
+const FEWER_FRAMES = `{
+  const request = requestAnimationFrame;
+  window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 100);
+}`;
+
+export function findChromium() {
+  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium', 'chromium-browser', 'google-chrome'];
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const paths = names.flatMap((name) => (/[\\/]/.test(name) ? [name] : folders.map((folder) => join(folder, name))));
+  return paths.find((path) => existsSync(path));
+}
+
+export class Lab {
+  /** Uncaught exceptions in any page, and requests to anywhere but this lab. */
+  readonly faults: string[] = [];
+  readonly network = createNetwork();
+  readonly #directory = mkdtempSync(join(tmpdir(), 'playmesh-lab-'));
+  readonly #servers: ReturnType<typeof runStart>[] = [];
+  readonly #browsers: Promise<Browser>[] = [];
+  readonly #contexts: BrowserContext[] = [];
+
+  /** `link` is the first that it prints, and `lanLink` the same page as a phone would reach it. */
+  async serve() {
+    const { prefix, address } = this.network;
+    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan'] : [] });
+    this.#servers.push(server);
+    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = await server.links();
+    return { ...server, link, lanLink };
+  }
+
+  /** A fresh profile in the Chromium process of that number. Small by default, since it is drawn without a GPU. */
+  async profile(processNumber: number, options?: BrowserContextOptions) {
+    const browser = await (this.#browsers[processNumber] ??= this.#launch());
+    const context = await browser.newContext({ viewport: { width: 640, height: 360 }, ...options });
+    this.#contexts.push(context);
+    context.setDefaultTimeout(WAIT_MS);
+    await context.addInitScript(FEWER_FRAMES);
+    context.on('weberror', (failure) => this.faults.push(String(failure.error().stack)));
+    context.on('request', (request) => {
+      const { protocol, hostname } = new URL(request.url());
+      const isOwn = !protocol.startsWith('http') || ['127.0.0.1', PLAIN_HOST, this.network.address].includes(hostname);
+      if (!isOwn) this.faults.push(`Requested ${request.url()}`);
+    });
+    return context;
+  }
+
+  async closeProfiles() {
+    await Promise.all(this.#contexts.splice(0).map((context) => context.close()));
+  }
+
+  async close() {
+    await Promise.allSettled([
+      ...this.#browsers.map(async (browser) => (await browser).close()),
+      ...this.#servers.map((server) => server.stop('SIGKILL')),
+    ]);
+    this.network.remove();
+    rmSync(this.#directory, { recursive: true, force: true });
+  }
+
+  #launch() {
+    const { prefix, address } = this.network;
+    let executablePath = findChromium()!;
+    const args = [...FLAGS];
+    if (address) {
+      const wrapper = join(this.#directory, `chromium-${this.#browsers.length}`);
+      writeFileSync(wrapper, `#!/bin/sh\nexec ${prefix.join(' ')} '${executablePath}' "$@"\n`, { mode: 0o755 });
+      executablePath = wrapper;
+    } else {
+      // mDNS would announce the candidates to the machine's real network.
+      args.push('--disable-features=WebRtcHideLocalIpsWithMdns', `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`);
+    }
+    return chromium.launch({ executablePath, args });
+  }
+}
+
+/** Declares tests that share a lab. Without Chromium they are skipped, except under CI, where that is a failure. */
+export function describeInBrowsers(title: string, declare: (lab: () => Lab) => void) {
+  if (findChromium() === undefined) {
+    const reason = 'Chromium was not found; put it on PATH or set CHROMIUM';
+    test(title, ({ skip }) => {
+      if (process.env.CI) throw new Error(reason);
+      console.warn(`Skipped "${title}": ${reason}.`);
+      skip(reason);
+    });
+    return;
+  }
+  describe(title, () => {
+    let lab: Lab;
+    beforeAll(() => void (lab = new Lab()));
+    afterEach(async () => {
+      await lab.closeProfiles();
+      expect(lab.faults.splice(0)).toEqual([]);
+    });
+    afterAll(() => lab.close());
+    declare(() => lab);
+  });
+}
