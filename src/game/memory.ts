@@ -1,5 +1,5 @@
 // Flat memory: many typed arrays in one buffer, so that saving or restoring them all is one copy.
-import { hashWords, mix } from '../base/hash.js';
+import { hashDoubles, hashWords } from '../base/hash.js';
 import type { Column, ColumnType } from './scalars.js';
 
 export type Allocate = <C extends Column>(Column: ColumnType<C>, length: number) => C;
@@ -41,32 +41,6 @@ export class Image {
     }
     return hashWords(hashDoubles(seed, this.#doubles, this.words), this.words, firstFloat);
   }
-}
-
-/** Looks for NaN in the same pass as it hashes, since most of a large state is doubles. */
-function hashDoubles(seed: number, doubles: Float64Array, words: Int32Array): number {
-  let a = seed | 0;
-  let b = 1;
-  let c = 2;
-  let d = 3;
-  const settle = (index: number): void => {
-    if (Number.isNaN(doubles[index])) words.fill(-1, 2 * index, 2 * index + 2);
-  };
-  const pairsEnd = doubles.length & ~1;
-  for (let index = 0; index < pairsEnd; index += 2) {
-    const sum = doubles[index]! + doubles[index + 1]!;
-    if (sum !== sum) {
-      settle(index);
-      settle(index + 1);
-    }
-    const word = index << 1;
-    a = mix(a, words[word]!);
-    b = mix(b, words[word + 1]!);
-    c = mix(c, words[word + 2]!);
-    d = mix(d, words[word + 3]!);
-  }
-  settle(pairsEnd);
-  return hashWords(mix(mix(mix(a, b), c), d), words, 2 * pairsEnd, 2 * doubles.length);
 }
 
 export class FlatMemory {

@@ -2,7 +2,7 @@
 import { PlaymeshError } from '../base/errors.js';
 import { hashBytes } from '../base/hash.js';
 import { Random, RANDOM_WORDS } from '../base/random.js';
-import { copyOf } from '../wire/bytes.js';
+import { ByteReader, ByteWriter, copyOf } from '../wire/bytes.js';
 import { FlatMemory, type Image, type Request } from './memory.js';
 import { PlainHeap, type PlainSnapshot } from './plain/index.js';
 import { cellProperty } from './scalars.js';
@@ -141,6 +141,31 @@ export class GameState {
       this.values[name] = hooks.load(copyOf(from.custom[index]!));
       if (replaced !== this.values[name]) hooks.dispose?.(replaced);
     }
+  }
+
+  /** For another peer, whose constants must be the same. */
+  encode({ flat, plain, custom }: Snapshot): Uint8Array {
+    const writer = new ByteWriter();
+    writer.bytes(new Uint8Array(flat.words.buffer));
+    if (plain !== undefined) writer.bytes(this.heap.encode(plain));
+    for (const bytes of custom) writer.bytes(bytes);
+    return writer.view();
+  }
+
+  /** Reads untrusted bytes. What it gives fits the schema, but need not be a state that the game could reach. */
+  decode(bytes: Uint8Array): Snapshot | undefined {
+    const reader = new ByteReader(bytes);
+    const snapshot = this.createSnapshot();
+    const flat = reader.bytes();
+    if (flat.length !== snapshot.flat.words.byteLength) return undefined;
+    new Uint8Array(snapshot.flat.words.buffer).set(flat);
+    if (snapshot.plain !== undefined) {
+      const roots = this.heap.decode(reader.bytes());
+      if (roots === undefined) return undefined;
+      this.heap.save(roots, snapshot.plain);
+    }
+    snapshot.custom.push(...this.#changing.custom.map(() => copyOf(reader.bytes())));
+    return reader.finished ? snapshot : undefined;
   }
 
   dispose(): void {

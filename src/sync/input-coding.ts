@@ -19,6 +19,7 @@ export function writeInputs(
   base: Input,
 ): void {
   let before = base;
+  let beforeThat: Input | undefined;
   let cursor = from;
   for (let tick = from; tick < to; tick++) {
     const input = log.at(tick);
@@ -26,11 +27,16 @@ export function writeInputs(
     writer.flag(true);
     writer.golomb(tick - cursor, 0);
     const commands = input.commandCount - before.commandCount;
-    if (writer.flag(commands > 0)) writer.golomb(commands - 1, 0);
+    // A moving stick changes the same fields tick after tick.
+    const repeats = beforeThat !== undefined && writer.flag(commands === 0 && changeAlike(beforeThat, before, input));
+    if (!repeats && writer.flag(commands > 0)) writer.golomb(commands - 1, 0);
     for (let field = 0; field < schema.types.length; field++) {
-      const [was, code] = [before.codes[field]!, input.codes[field]!];
-      if (writer.flag(code !== was)) writeCode(writer, schema.types[field]!, was, code);
+      const was = before.codes[field]!;
+      const code = input.codes[field]!;
+      if (!repeats) writer.flag(code !== was);
+      if (code !== was) writeCode(writer, schema.types[field]!, was, code, schema.neutral.codes[field]!);
     }
+    beforeThat = before;
     before = input;
     cursor = tick + 1;
   }
@@ -41,6 +47,7 @@ export function writeInputs(
 export function readInputs(reader: BitReader, schema: InputSchema, base: Input, count: number, skip: number): Input[] {
   const inputs: Input[] = [];
   const codes = base.codes.slice();
+  const changed: boolean[] = [];
   let { commandCount } = base;
   // Most of a packet repeats the last one, so an input is built only when a new tick needs it.
   let current: Input | undefined = base;
@@ -53,37 +60,51 @@ export function readInputs(reader: BitReader, schema: InputSchema, base: Input, 
       inputs.push((current ??= schema.fromCodes(codes.slice(), commandCount)));
     }
     if (!changes) return inputs;
-    if (reader.flag()) commandCount += reader.golomb(0) + 1;
+    const repeats = cursor > 0 && reader.flag();
+    if (!repeats && reader.flag()) commandCount += reader.golomb(0) + 1;
     for (let field = 0; field < codes.length; field++) {
-      if (reader.flag()) codes[field] = readCode(reader, schema.types[field]!, codes[field]!);
+      if (!repeats) changed[field] = reader.flag();
+      if (changed[field])
+        codes[field] = readCode(reader, schema.types[field]!, codes[field]!, schema.neutral.codes[field]!);
     }
     current = undefined;
     cursor = until + 1;
   }
 }
 
-/** A wide field may be a stick or a mask of buttons, so it goes as a step, one flipped bit or whole: the shortest. */
-function writeCode(writer: BitWriter, { bits, maxCode }: ScalarType, was: number, code: number): void {
+function changeAlike(first: Input, second: Input, third: Input): boolean {
+  for (let field = 0; field < second.codes.length; field++) {
+    const code = second.codes[field];
+    if ((first.codes[field] === code) !== (third.codes[field] === code)) return false;
+  }
+  return true;
+}
+
+/** A wide field may be a stick or a mask of buttons. It goes as a step, whole, as one flipped bit or as "let go". */
+function writeCode(writer: BitWriter, { bits, maxCode }: ScalarType, was: number, code: number, neutral: number): void {
   if (maxCode === undefined) return writeFloat(writer, code, bits);
   if (bits === 1) return;
   if (bits <= NARROW_BITS) return writer.bits(code, bits);
   const step = zigzag(code - was) - 1;
   const flipped = code ^ was;
   const isFlip = (flipped & (flipped - 1)) === 0;
-  const otherBits = 1 + (isFlip ? bitLength(bits - 1) : bits);
+  const otherBits = code === neutral ? 2 : isFlip ? 2 + bitLength(bits - 1) : 1 + bits;
   if (writer.flag(step < LARGEST_STEP && golombLength(step, STEP_ORDER) <= otherBits)) writer.golomb(step, STEP_ORDER);
-  else if (writer.flag(isFlip)) writer.bits(bitLength(flipped) - 1, bitLength(bits - 1));
-  else writer.bits(code, bits);
+  else if (writer.flag(code !== neutral && !isFlip)) writer.bits(code, bits);
+  else if (writer.flag(code !== neutral)) writer.bits(bitLength(flipped) - 1, bitLength(bits - 1));
 }
 
-function readCode(reader: BitReader, { bits, maxCode }: ScalarType, was: number): number {
+function readCode(reader: BitReader, { bits, maxCode }: ScalarType, was: number, neutral: number): number {
   if (maxCode === undefined) return readFloat(reader, bits);
-  let code: number;
-  if (bits === 1) code = 1 - was;
-  else if (bits <= NARROW_BITS) code = reader.bits(bits);
-  else if (reader.flag()) code = was + unzigzag(reader.golomb(STEP_ORDER) + 1);
-  else code = reader.flag() ? (was ^ (1 << reader.bits(bitLength(bits - 1)))) >>> 0 : reader.bits(bits);
+  const code =
+    bits === 1 ? 1 - was : bits <= NARROW_BITS ? reader.bits(bits) : readWideCode(reader, bits, was, neutral);
   return code >= 0 && code <= maxCode ? code : reader.fail();
+}
+
+function readWideCode(reader: BitReader, bits: number, was: number, neutral: number): number {
+  if (reader.flag()) return was + unzigzag(reader.golomb(STEP_ORDER) + 1);
+  if (reader.flag()) return reader.bits(bits);
+  return reader.flag() ? (was ^ (1 << reader.bits(bitLength(bits - 1)))) >>> 0 : neutral;
 }
 
 const floatBytes = new DataView(new ArrayBuffer(8));

@@ -87,7 +87,7 @@ export class Timeline {
     this.#confirm(completeTicks);
     // Nothing is computed past an end, even a predicted one.
     while (this.ticks < targetTicks && !(this.ticks > 0 && this.#record(this.ticks - 1).outcome.end)) {
-      const isPrevious = this.#keepsPrevious && this.ticks === targetTicks - 2;
+      const isPrevious = this.#keepsPrevious && this.ticks >= targetTicks - 2;
       this.#compute(!skipsSaves || this.ticks < completeTicks || isPrevious);
       this.#confirm(completeTicks);
     }

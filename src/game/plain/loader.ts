@@ -16,9 +16,9 @@ import {
   SET,
 } from '../../wire/value.js';
 import type { Shape } from './shape.js';
-import { forInSeesOwnKeysOnly } from './shape.js';
+import { CROWD_FIELDS, forInSeesOwnKeysOnly, hasKeys } from './shape.js';
 import type { PlainSnapshot } from './snapshot.js';
-import { PRIMITIVE, REFERENCE } from './snapshot.js';
+import { PRIMITIVE } from './snapshot.js';
 
 /** Serves for one reading. */
 export class Loader {
@@ -39,14 +39,15 @@ export class Loader {
   /** Undefined if an object cannot be put back: it has since been frozen, or its buffer has been transferred. */
   restore(rootCount: number): unknown[] | undefined {
     const roots = this.#readRoots(rootCount);
-    const { containers, shapes } = this.#from;
+    const { containers, shapes, crowd } = this.#from;
     const mayUseForIn = forInSeesOwnKeysOnly();
     try {
       for (let index = 0; index < containers.length; index++) {
         const { object, locked } = containers[index]!;
         const shape = shapes[index]!;
         let wrote = false;
-        if (shape.isRecord && mayUseForIn) wrote = this.#fillRecord(object as Fields, shape.keys);
+        if (shape === crowd && mayUseForIn && !locked) wrote = this.#fillOneOfCrowd(object as Fields, shape.keys);
+        else if (shape.isRecord && mayUseForIn) wrote = this.#fillRecord(object as Fields, shape.keys);
         else this.#fill(object, shape);
         // Asking is slow, and an object that has just taken a write is not frozen.
         if (!wrote && !locked && !Object.isExtensible(object)) return undefined;
@@ -80,8 +81,11 @@ export class Loader {
 
   #read(): unknown {
     const cell = this.#tape[this.#at++]!;
-    if (cell === PRIMITIVE) return this.#from.primitives[this.#primitives++];
-    if (cell !== REFERENCE) return cell;
+    return cell - cell === 0 ? cell : this.#readOther(cell);
+  }
+
+  #readOther(marker: number): unknown {
+    if (marker === PRIMITIVE) return this.#from.primitives[this.#primitives++];
     const index = this.#tape[this.#at++]! | 0;
     if (index < 0) return this.#constants[~index];
     return this.#copies ? this.#copies[index] : this.#from.containers[index]!.object;
@@ -93,6 +97,22 @@ export class Loader {
     else if (kind === MAP) this.#fillMap(container as Map<unknown, unknown>);
     else if (kind === SET) this.#fillSet(container as Set<unknown>);
     else this.#fillTypedArray(container as ArrayBufferView, byteLength);
+  }
+
+  /** Here a write is cheaper than finding out whether it is needed. Returns whether it wrote. */
+  #fillOneOfCrowd(object: Fields, keys: readonly string[]): boolean {
+    const count = keys.length;
+    if (!hasKeys(object, keys)) return this.#fillRecord(object, keys);
+    if (count > 0) object[keys[0]!] = this.#read();
+    if (count > 1) object[keys[1]!] = this.#read();
+    if (count > 2) object[keys[2]!] = this.#read();
+    if (count > 3) object[keys[3]!] = this.#read();
+    if (count > 4) object[keys[4]!] = this.#read();
+    if (count > 5) object[keys[5]!] = this.#read();
+    if (count > 6) object[keys[6]!] = this.#read();
+    if (count > 7) object[keys[7]!] = this.#read();
+    for (let index = CROWD_FIELDS; index < count; index++) object[keys[index]!] = this.#read();
+    return count > 0;
   }
 
   /** Returns whether it changed a number. */

@@ -181,6 +181,29 @@ describe('restoring', () => {
     expect(snapshot.hash(0)).toBe(hashOf(world));
   });
 
+  test('is as exact for a crowd of like objects, whatever becomes of some of them', () => {
+    const member = (id) => Object.fromEntries([...'abcdefghij'].map((key, index) => [key, id + index / 4]));
+    const steps = fc.array(fc.tuple(fc.nat(), fc.nat(39), fc.nat(), fc.nat()), { maxLength: 20, size: 'max' });
+    const property = fc.property(steps, steps, (before, after) => {
+      const heap = new PlainHeap(['crowd']);
+      const roots = [Array.from({ length: 120 }, (_, id) => member(id))];
+      const [crowd] = roots;
+      const disturb = (step) => {
+        Reflect.set(Object(crowd[step[0] % 120]), 'abcdefghij'[step[2] % 10], PRIMITIVES[step[3] % PRIMITIVES.length]);
+        mutate(roots, step);
+      };
+      const snapshot = heap.createSnapshot();
+      heap.save(roots, snapshot);
+      expect(snapshot.crowd.keys).toHaveLength(10);
+      before.forEach(disturb);
+      heap.save(roots, snapshot);
+      const expected = picture(roots);
+      after.forEach(disturb);
+      expect(picture(heap.restore(snapshot))).toBe(expected);
+    });
+    fc.assert(property, { seed: 3, numRuns: 20 });
+  });
+
   test('handles a list of 100,000 links', () => {
     const last = { next: null };
     let list = last;

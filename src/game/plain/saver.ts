@@ -15,11 +15,12 @@ import {
   kindOf,
   MAP,
   notPlain,
+  OBJECT,
   SET,
   TOO_SPARSE,
 } from '../../wire/value.js';
 import type { Shape } from './shape.js';
-import { createShape, forInSeesOwnKeysOnly, sameKeys } from './shape.js';
+import { createShape, CROWD_FIELDS, CROWD_SIZE, forInSeesOwnKeysOnly, hasKeys, sameKeys } from './shape.js';
 import type { Tracked } from './snapshot.js';
 import { PRIMITIVE, REFERENCE, PlainSnapshot } from './snapshot.js';
 
@@ -31,6 +32,8 @@ export class Saver {
   readonly #bufferOwners = new WeakMap<ArrayBufferLike, Tracked>();
   /** The last shape made of each kind. New objects tend to be alike, and this shares shapes without a cache to bound. */
   readonly #recentShapes: Shape[] = [];
+  #alikeInARow = 0;
+  #crowd: Shape | undefined;
   #saves = 0;
   /** The containers of the last save, and where in them the next is expected. */
   #previous: readonly Tracked[] = [];
@@ -59,7 +62,8 @@ export class Saver {
     for (let index = 0; index < this.#queued; index++) {
       const tracked = queue[index]!;
       const { kind, isRecord } = tracked.shape;
-      if (isRecord && mayUseForIn) at = this.#writeRecord(at, tracked);
+      if (tracked.shape === this.#crowd && mayUseForIn) at = this.#writeOneOfCrowd(at, tracked);
+      else if (isRecord && mayUseForIn) at = this.#writeRecord(at, tracked);
       else if (kind <= BARE_OBJECT) at = this.#writeFields(at, tracked, 0);
       else if (kind === ARRAY) at = this.#writeArray(at, tracked.object as unknown[]);
       else if (kind === MAP) at = this.#writeMap(at, tracked.object as Map<unknown, unknown>);
@@ -69,6 +73,7 @@ export class Saver {
     }
 
     into.length = at;
+    into.crowd = this.#crowd;
     into.primitives.length = this.#primitives;
     into.shapes.length = queue.length = this.#queued;
     // Lists are swapped, not overwritten, because the snapshot's old one may be the one that guesses came from.
@@ -79,6 +84,7 @@ export class Saver {
   /** From now on these containers are saved as their index in this list, and never entered. */
   markConstant(containers: readonly Tracked[]): void {
     containers.forEach((tracked, id) => (tracked.index = ~id));
+    this.#crowd = undefined;
   }
 
   constantId(object: object): number | undefined {
@@ -89,23 +95,40 @@ export class Saver {
   // Each of these writes from the cell `at`, and returns the cell after what it wrote.
 
   #write(tape: Float64Array, at: number, value: unknown): number {
-    if (typeof value === 'number' && Number.isFinite(value)) {
-      tape[at] = value;
-      return at + 1;
-    }
+    if (typeof value !== 'number' || value - value !== 0) return this.#writeOther(tape, at, value);
+    tape[at] = value;
+    return at + 1;
+  }
+
+  /** Apart from #write, which must stay small enough to be inlined many times over. */
+  #writeOther(tape: Float64Array, at: number, value: unknown): number {
     if (typeof value === 'object' && value !== null) {
       tape[at] = REFERENCE;
       tape[at + 1] = this.#indexOf(value);
       return at + 2;
     }
-    return this.#writePrimitive(tape, at, value);
-  }
-
-  #writePrimitive(tape: Float64Array, at: number, value: unknown): number {
     if (typeof value === 'function' || (typeof value === 'symbol' && value !== HOLE)) throw this.#refuse(value);
     tape[at] = PRIMITIVE;
     this.#into.primitives[this.#primitives++] = value;
     return at + 1;
+  }
+
+  #writeOneOfCrowd(at: number, tracked: Tracked): number {
+    const object = tracked.object as Fields;
+    const { keys } = tracked.shape;
+    if (!hasKeys(object, keys)) return this.#writeFields(at, tracked, 0);
+    const count = keys.length;
+    const tape = this.#into.reserve(at + MAX_CELLS_PER_VALUE * count);
+    if (count > 0) at = this.#write(tape, at, object[keys[0]!]);
+    if (count > 1) at = this.#write(tape, at, object[keys[1]!]);
+    if (count > 2) at = this.#write(tape, at, object[keys[2]!]);
+    if (count > 3) at = this.#write(tape, at, object[keys[3]!]);
+    if (count > 4) at = this.#write(tape, at, object[keys[4]!]);
+    if (count > 5) at = this.#write(tape, at, object[keys[5]!]);
+    if (count > 6) at = this.#write(tape, at, object[keys[6]!]);
+    if (count > 7) at = this.#write(tape, at, object[keys[7]!]);
+    for (let index = CROWD_FIELDS; index < count; index++) at = this.#write(tape, at, object[keys[index]!]);
+    return at;
   }
 
   #writeRecord(at: number, tracked: Tracked): number {
@@ -116,10 +139,7 @@ export class Saver {
     for (const key in object) {
       if (matched === keys.length || key !== keys[matched]) return this.#writeFields(at, tracked, matched);
       matched++;
-      const value = object[key];
-      // Repeated from #write, so that the commonest case is fast whatever the engine chooses to inline.
-      if (typeof value === 'number' && Number.isFinite(value)) tape[at++] = value;
-      else at = this.#write(tape, at, value);
+      at = this.#write(tape, at, object[key]);
     }
     return matched === keys.length ? at : this.#writeFields(at, tracked, matched);
   }
@@ -217,8 +237,13 @@ export class Saver {
       }
     }
     const byteLength = ArrayBuffer.isView(object) ? object.byteLength : 0;
+    if (this.#crowd?.kind === kind && sameKeys(keys, this.#crowd.keys)) return this.#crowd;
     const recent = this.#recentShapes[kind];
-    if (recent?.byteLength === byteLength && sameKeys(keys, recent.keys)) return recent;
+    if (recent?.byteLength === byteLength && sameKeys(keys, recent.keys)) {
+      if (recent.isRecord && ++this.#alikeInARow >= CROWD_SIZE) this.#crowd ??= recent;
+      return recent;
+    }
+    if (kind === OBJECT) this.#alikeInARow = 0;
     return (this.#recentShapes[kind] = createShape(kind, keys, byteLength));
   }
 

@@ -35,6 +35,7 @@ export class PlainSnapshot {
   /** The shape that each container had at the time. */
   readonly shapes: Shape[] = [];
   readonly primitives: unknown[] = [];
+  crowd: Shape | undefined;
 
   /** Roughly what a save or a restore has to move. */
   get byteSize(): number {
