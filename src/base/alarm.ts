@@ -16,9 +16,12 @@ export class Alarm {
   /** Rings at `dueMs`, unless it is set to ring sooner. */
   by(dueMs: number): void {
     if (dueMs >= this.#dueMs) return;
+    const nowMs = this.#clock.nowMs();
+    // Setting an overdue timer again would put it off, and forget how late it is.
+    if (nowMs >= this.#dueMs) return;
     this.#cancel?.();
-    this.#dueMs = Math.max(dueMs, this.#clock.nowMs());
-    this.#cancel = this.#clock.after(this.#dueMs - this.#clock.nowMs(), this.#fire);
+    this.#dueMs = Math.max(dueMs, nowMs);
+    this.#cancel = this.#clock.after(this.#dueMs - nowMs, this.#fire);
   }
 
   stop(): void {

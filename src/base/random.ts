@@ -12,7 +12,7 @@ export class Random {
 
   /** Different `stream`s of one seed are independent. */
   seed(seed: number, stream = 0): this {
-    this.#words.set([stream, seed, seed / 0x1_0000_0000, 1]);
+    this.#words.set([stream, seed, Math.floor(seed / 0x1_0000_0000), 1]);
     // Similar seeds give similar first outputs until they have been stirred.
     for (let round = 0; round < 16; round++) this.uint32();
     return this;

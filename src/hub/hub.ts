@@ -12,7 +12,6 @@ import {
   type Message,
   PEER_ID_BYTES,
   type PeerId,
-  type Ticket,
   ToHub,
   WIRE_VERSION,
 } from '../wire/hub-protocol.js';
@@ -31,13 +30,13 @@ export interface HubStats {
 }
 
 export class HubCore {
+  readonly drops = new Drops();
   readonly #env: HubEnv;
   readonly #limits: HubLimits;
   readonly #sessions = new Set<Session>();
   readonly #peers = new Map<PeerId, Session>();
   readonly #codes: Codes;
   readonly #relayed: TokenBucket;
-  readonly #drops = new Drops();
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
 
@@ -54,7 +53,7 @@ export class HubCore {
       peers: this.#peers.size,
       codes: this.#codes.size,
       relayedBytes: this.#relayedBytes,
-      dropped: this.#drops.counts,
+      dropped: this.drops.counts,
     };
   }
 
@@ -75,21 +74,22 @@ export class HubCore {
 
   #receive(session: Session, bytes: Uint8Array): void {
     if (session.closed) return;
-    if (bytes.length > MAX_HUB_MESSAGE_BYTES) return this.#drops.count('oversized');
+    if (bytes.length > MAX_HUB_MESSAGE_BYTES) return this.drops.count('oversized');
     if (session.id === '' && bytes[0] === 0 && bytes.length > 1 && bytes[1] !== WIRE_VERSION) {
       session.send({ type: 'wrongVersion', version: WIRE_VERSION });
       return this.#close(session);
     }
     const message = decode(ToHub, bytes);
-    if (message === undefined) return this.#drops.count('malformed');
-    if ((message.type === 'hello') !== (session.id === '')) return this.#drops.count('unexpected');
+    if (message === undefined) return this.drops.count('malformed');
+    if ((message.type === 'hello') !== (session.id === '')) return this.drops.count('unexpected');
     session.lastHeardMs = this.#env.nowMs();
     // Requests are never resent, so a flood of them closes the socket rather than leave its sender waiting.
-    if (message.type !== 'relay' && !session.requests.take(1, session.lastHeardMs))
-      return this.#expel(session, 'overLimit');
+    // Pongs are free, or strangers could have a player expelled by knocking at their code.
+    const isRequest = message.type !== 'relay' && message.type !== 'pong';
+    if (isRequest && !session.requests.take(1, session.lastHeardMs)) return this.#expel(session, 'overLimit');
     switch (message.type) {
       case 'hello':
-        return this.#welcome(session, message.ticket);
+        return this.#welcome(session, message);
       case 'pong':
         return this.#codes.answered(session, message.token);
       case 'relay':
@@ -101,12 +101,16 @@ export class HubCore {
     }
   }
 
-  #welcome(session: Session, shown: Ticket | undefined): void {
+  #welcome(session: Session, { ticket: shown, incarnation, attempt }: Message<ToHub, 'hello'>): void {
     const isOurs = shown !== undefined && this.#env.verify(fromHex(shown.id), shown.proof);
     const id = isOurs ? shown.id : toHex(this.#env.randomBytes(PEER_ID_BYTES));
     const earlier = this.#peers.get(id);
+    // After an outage, the hello of a socket that the peer has given up may come after that of its current one.
+    if (earlier?.incarnation === incarnation && attempt < earlier.attempt) return this.#close(session);
     if (earlier) this.#dismiss(earlier, 'replaced');
     session.id = id;
+    session.incarnation = incarnation;
+    session.attempt = attempt;
     this.#peers.set(id, session);
     session.send({ type: 'welcome', ticket: { id, proof: this.#env.sign(fromHex(id)) } });
   }
@@ -115,10 +119,10 @@ export class HubCore {
     const nowMs = this.#env.nowMs();
     const bytes = envelope.length + RELAY_OVERHEAD_BYTES;
     const withinBudget = from.relayed.take(bytes, nowMs) && this.#relayed.take(bytes, nowMs);
-    if (!withinBudget && !from.introductions.take(bytes, nowMs)) return this.#drops.count('overLimit');
+    if (!withinBudget && !from.introductions.take(bytes, nowMs)) return this.drops.count('overLimit');
     const to = this.#peers.get(peer);
     if (to === undefined) return from.send({ type: 'unknownPeer', peer });
-    if (to.congested) return this.#drops.count('overLimit');
+    if (to.congested) return this.drops.count('overLimit');
     this.#relayedBytes += envelope.length;
     to.send({ type: 'relay', peer: from.id, envelope });
   }
@@ -140,7 +144,7 @@ export class HubCore {
   }
 
   #expel(session: Session, reason: DropReason): void {
-    this.#drops.count(reason);
+    this.drops.count(reason);
     this.#close(session);
   }
 

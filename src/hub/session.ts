@@ -12,14 +12,17 @@ const STUCK_BYTES = 2 * 1024 * 1024;
 export class Session {
   /** Empty until the peer has said hello. */
   id: PeerId = '';
+  incarnation = 0;
+  attempt = 0;
   lastHeardMs: number;
   closed = false;
-  /** Everything but relayed packets. */
+  /** Everything but relayed packets and pongs. */
   readonly requests = new TokenBucket(50, 500);
   readonly relayed: TokenBucket;
   /** Enough to signal for direct links, whatever the relay's load. */
   readonly introductions = new TokenBucket(512, 64 * 1024);
   readonly #socket: Socket;
+  #stuck = false;
 
   constructor(socket: Socket, relayBytesPerSecond: number, nowMs: number) {
     this.#socket = socket;
@@ -31,8 +34,9 @@ export class Session {
     return this.#socket.bufferedBytes > CONGESTED_BYTES;
   }
 
+  /** Stays true, since a stream from which a message was left out must not go on. */
   get stuck(): boolean {
-    return this.#socket.bufferedBytes > STUCK_BYTES;
+    return (this.#stuck ||= this.#socket.bufferedBytes > STUCK_BYTES);
   }
 
   send(message: FromHub): void {

@@ -58,6 +58,7 @@ export class Link implements Receiver {
   readonly #sent = new SentPackets();
   #nextNumber: number;
   #lastPingMs = -Infinity;
+  #firstUnansweredMs = Infinity;
   #probesLeft = 0;
 
   constructor(owner: LinkOwner, nowMs: number, firstNumber = 0) {
@@ -123,7 +124,12 @@ export class Link implements Receiver {
     if (refusal !== undefined) return this.#drop(refusal);
     this.#received.add(packet.number);
     this.lastHeardMs = nowMs;
-    if (packet.ack) this.#sent.acknowledge(packet.ack, nowMs);
+    this.#firstUnansweredMs = Infinity;
+    if (packet.ack) {
+      this.#sent.acknowledge(packet.ack, nowMs);
+      // The room that one lane's ack has made may be what another lane was waiting for.
+      if (this.#outboxes.anyAwake) this.#owner.wake();
+    }
     if (packet.wantsAck) this.#received.owe(packet.number, carriedReliable, nowMs);
     if (this.#received.ackIsFull) this.acknowledgeNow(nowMs);
     return true;
@@ -169,7 +175,7 @@ export class Link implements Receiver {
 
   /** Resends slow down as a silence lengthens, and are prompt again with the first packet that is heard. */
   get #resendAfterMs(): number {
-    const backoffMs = Math.min(MAX_BACKOFF_MS, (this.#lastPingMs - this.lastHeardMs) / 2);
+    const backoffMs = Math.min(MAX_BACKOFF_MS, (this.#lastPingMs - this.#firstUnansweredMs) / 2);
     return Math.max(this.roundTrip.timeoutMs + ACK_DELAY_MS, backoffMs);
   }
 
@@ -183,6 +189,7 @@ export class Link implements Receiver {
     if (wantsAck) {
       this.#sent.add(number, reliable, writer.length, nowMs);
       this.#lastPingMs = nowMs;
+      this.#firstUnansweredMs = Math.min(this.#firstUnansweredMs, nowMs);
       if (this.#probesLeft > 0) this.#probesLeft--;
     }
     this.#owner.transmit(writer.view());

@@ -41,8 +41,9 @@ export class Outbox {
   readonly reliable: boolean;
   /** What has been pushed and is neither acknowledged nor, if unreliable, sent. */
   pendingBytes = 0;
-  /** Called when `pendingBytes` has fallen by an acknowledgement. */
+  /** Called when `pendingBytes` has fallen. */
   onProgress: (() => void) | undefined;
+  closed = false;
   readonly #sender: Sender;
   readonly #messages = new Queue<Message>();
   readonly #resends = new Queue<Fragment>();
@@ -52,7 +53,6 @@ export class Outbox {
   #windowBytes = 0;
   #backlogBytes = 0;
   #opened: boolean;
-  #closed = false;
 
   constructor(lane: number, binding: Binding, priority: number, sender: Sender) {
     this.lane = lane;
@@ -70,11 +70,6 @@ export class Outbox {
     return !this.#opened && this.#cutMessages === 0 && head.acked === head.cut && !this.#mayCut(head);
   }
 
-  /** Whether the lane's number can be used again. */
-  get finished(): boolean {
-    return this.#closed && this.settled;
-  }
-
   /** Keeps `data` until it is sent, so the caller must leave it alone. */
   push(data: Uint8Array): void {
     if (this.binding.delivery === 'latest' && this.#messages.length > 0) this.#retire();
@@ -85,7 +80,7 @@ export class Outbox {
 
   /** What was pushed is still delivered, unless the other end never opens the name. */
   close(): void {
-    this.#closed = true;
+    this.closed = true;
   }
 
   /** The other end has opened the name. */
@@ -109,7 +104,10 @@ export class Outbox {
       this.#windowBytes += chargeBytes;
       if (!this.#opened) this.#backlogBytes += chargeBytes;
       if (message.cut === message.count) this.#cutMessages++;
-    } else if (message.cut === message.count) this.#retire();
+    } else if (message.cut === message.count) {
+      this.#retire();
+      this.onProgress?.();
+    }
     return { outbox: this, message, index, acked: false };
   }
 

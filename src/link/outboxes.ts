@@ -25,15 +25,21 @@ export class Outboxes implements Sender {
     return this.#byLane.every((outbox) => outbox.settled);
   }
 
+  get anyAwake(): boolean {
+    return this.#awake.length > 0;
+  }
+
   get pendingBytes(): number {
     return this.#byLane.reduce((bytes, outbox) => bytes + outbox.pendingBytes, 0);
   }
 
   /** Takes the lowest free number, since low numbers are cheapest on the wire. Undefined if none is free. */
   add(name: string, delivery: Delivery, priority: number): Outbox | undefined {
-    const free = this.#byLane.findIndex((outbox) => outbox.finished);
-    const lane = free >= 0 ? free : this.#byLane.length;
-    if (lane === MAX_LANES) return undefined;
+    let lane = this.#byLane.findIndex((outbox) => outbox.closed && outbox.pendingBytes === 0);
+    if (lane < 0) lane = this.#byLane.length;
+    // A lane that waits for its name to be opened may have the answer on its way, so it is given up last.
+    if (lane === MAX_LANES) lane = this.#byLane.findIndex((outbox) => outbox.closed && outbox.settled);
+    if (lane < 0) return undefined;
     return (this.#byLane[lane] = new Outbox(lane, { serial: this.#nextSerial++, delivery, name }, priority, this));
   }
 

@@ -45,18 +45,26 @@ const SEALED = 0x80;
 const FULL_NUMBER = 0x40;
 const HAS_ACK = 0x20;
 const WANTS_ACK = 0x10;
-const BARE_LANE = 0x0f;
+/** 0 for no body, `FRAMED` for a list of frames, or else the lane of one bare message. */
+const BODY = 0x0f;
+const FRAMED = 0x0f;
 
 const NAMED = 1;
 const NUMBERED = 2;
+/** Without it, a packet cut between two frames would be acknowledged as a whole one. */
+const MORE = 4;
+
+/** Centuries of packets, and far enough below 2^53 that counting on from any number is exact. */
+const MAX_PACKET_NUMBER = 2 ** 48;
 
 /** A 16-bit packet number is believed only this far past the newest, so that garbage cannot drag the window away. */
 export const SHORT_NUMBER_REACH = 512;
 export const MAX_ACKED_PACKETS = 64;
 export const MAX_HEADER_BYTES = 11;
 
-export function ackBytes(ack: Ack): number {
-  return 4 + 2 * ack.numbers.length;
+// These two are upper bounds, for filling a packet.
+export function ackBytes({ numbers }: Ack): number {
+  return 4 + (numbers[0]! - numbers.at(-1)! < 1 << 14 ? 2 : 7) * numbers.length;
 }
 
 export function frameBytes({ binding, sequence, data }: Frame): number {
@@ -67,15 +75,14 @@ export function writePacket(writer: ByteWriter, packet: Packet, fullNumber: bool
   const { number, ack, frames } = packet;
   const only = frames.length === 1 ? frames[0] : undefined;
   // The packet of each tick is one small unreliable message, and pays for no frame header.
-  const bare = only && only.lane <= BARE_LANE && only.sequence === undefined && !only.binding ? only : undefined;
-  writer.u8(
-    (fullNumber ? FULL_NUMBER : 0) | (ack ? HAS_ACK : 0) | (packet.wantsAck ? WANTS_ACK : 0) | (bare?.lane ?? 0),
-  );
+  const bare = only && only.lane < FRAMED && only.sequence === undefined && !only.binding ? only : undefined;
+  const body = bare?.lane ?? (frames.length > 0 ? FRAMED : 0);
+  writer.u8((fullNumber ? FULL_NUMBER : 0) | (ack ? HAS_ACK : 0) | (packet.wantsAck ? WANTS_ACK : 0) | body);
   writer.u16(number);
   if (fullNumber) writer.varint(number);
   if (ack) writeAck(writer, ack);
   if (bare) writer.raw(bare.data);
-  else for (const frame of frames) writeFrame(writer, frame);
+  else frames.forEach((frame, place) => writeFrame(writer, frame, place < frames.length - 1));
 }
 
 /** The two counters say where short numbers lie. Frames are views of `bytes`. */
@@ -84,15 +91,20 @@ export function readPacket(bytes: Uint8Array, newestReceived: number, newestSent
   const flags = reader.u8();
   const lowBits = reader.u16();
   const number = flags & FULL_NUMBER ? reader.varint() : unwrap(lowBits, 16, newestReceived + SHORT_NUMBER_REACH);
-  if (flags & SEALED || number < 0 || number % 0x1_0000 !== lowBits) return undefined;
+  if (flags & SEALED || number < 0 || number > MAX_PACKET_NUMBER || number % 0x1_0000 !== lowBits) return undefined;
   const ack = flags & HAS_ACK ? readAck(reader, newestSent) : undefined;
   const frames: Frame[] = [];
-  if (flags & BARE_LANE) {
+  const body = flags & BODY;
+  if (body === FRAMED) {
+    for (let frameFlags = MORE; frameFlags & MORE;) {
+      frameFlags = reader.varint(NAMED | NUMBERED | MORE);
+      frames.push(readFrame(reader, frameFlags));
+    }
+  } else if (body !== 0) {
     const data = reader.raw(reader.remaining);
-    frames.push({ lane: flags & BARE_LANE, binding: undefined, sequence: undefined, index: 0, count: 1, data });
+    frames.push({ lane: body, binding: undefined, sequence: undefined, index: 0, count: 1, data });
   }
-  while (reader.remaining > 0) frames.push(readFrame(reader));
-  return reader.failed ? undefined : { number, wantsAck: (flags & WANTS_ACK) !== 0, ack, frames };
+  return reader.finished ? { number, wantsAck: (flags & WANTS_ACK) !== 0, ack, frames } : undefined;
 }
 
 function writeAck(writer: ByteWriter, { numbers, delayMs }: Ack): void {
@@ -110,8 +122,8 @@ function readAck(reader: ByteReader, newestSent: number): Ack {
   return { numbers, delayMs };
 }
 
-function writeFrame(writer: ByteWriter, { lane, binding, sequence, index, count, data }: Frame): void {
-  writer.u8((binding ? NAMED : 0) | (sequence === undefined ? 0 : NUMBERED));
+function writeFrame(writer: ByteWriter, { lane, binding, sequence, index, count, data }: Frame, more: boolean): void {
+  writer.u8((binding ? NAMED : 0) | (sequence === undefined ? 0 : NUMBERED) | (more ? MORE : 0));
   writer.u8(lane);
   if (binding) Binding.write(writer, binding);
   if (sequence !== undefined) {
@@ -122,8 +134,7 @@ function writeFrame(writer: ByteWriter, { lane, binding, sequence, index, count,
   writer.bytes(data);
 }
 
-function readFrame(reader: ByteReader): Frame {
-  const flags = reader.varint(NAMED | NUMBERED);
+function readFrame(reader: ByteReader, flags: number): Frame {
   const lane = reader.u8();
   const binding = flags & NAMED ? Binding.read(reader) : undefined;
   const sequence = flags & NUMBERED ? reader.varint() : undefined;

@@ -21,6 +21,7 @@ const checkMessage = new Checker('bad-message');
 
 export interface ChannelOwner {
   readonly connections: Connections;
+  readonly closing: boolean;
   assertOpen(): void;
   report(error: PlaymeshError): void;
 }
@@ -90,7 +91,7 @@ export class NamedChannel implements Channel {
       throw new PlaymeshError('backlog-full', `Too much is waiting to go to ${to}. Await each send before the next.`);
     }
     route.outbox.push(copy);
-    if (!route.outbox.reliable || route.outbox.pendingBytes <= HIGH_WATER_BYTES) return SENT;
+    if (route.outbox.pendingBytes <= HIGH_WATER_BYTES) return SENT;
     return (route.drained ??= waiting()).promise;
   }
 
@@ -109,7 +110,7 @@ export class NamedChannel implements Channel {
         route.drained?.reject(
           new PlaymeshError('link-lost', `The link to ${to} was lost. Send again to dial it anew.`),
         );
-        this.#listeners.emit('lost', { to });
+        if (!this.#owner.closing || outbox.pendingBytes > 0) this.#listeners.emit('lost', { to });
       },
     });
     this.#routes.set(to, route);

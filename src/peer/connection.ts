@@ -22,6 +22,7 @@ const PIPE_SILENCE_MS = 10_000;
 /** Allows for a few lost packets and a delayed ack. */
 const DEAF_SLACK_MS = 200;
 const DIAL_LANE = 'dial';
+const MAX_DIAL_PENDING_BYTES = 64 * 1024;
 
 /** A feature's claim on a link. */
 export interface Lease {
@@ -108,7 +109,11 @@ export class Connection implements LinkOwner, DiallerOwner {
   lease(lease: Lease): () => void {
     const retune = (): void => {
       const wanted = [...this.#leases].map(({ heartbeatMs = Infinity }) => heartbeatMs);
-      this.link.heartbeatMs = Math.min(IDLE_HEARTBEAT_MS, ...wanted);
+      const heartbeatMs = Math.min(IDLE_HEARTBEAT_MS, ...wanted);
+      // A silence that was normal at the slower beat is no sign of a failed pipe.
+      const allowedMs = Math.max(0, this.link.heartbeatMs - heartbeatMs);
+      this.#lastDirectMs = Math.min(this.env.nowMs(), this.#lastDirectMs + allowedMs);
+      this.link.heartbeatMs = heartbeatMs;
       this.wake();
     };
     this.#leases.add(lease);
@@ -194,7 +199,7 @@ export class Connection implements LinkOwner, DiallerOwner {
     if (message === undefined) this.drops.count('malformed');
     else if (message.type === 'goodbye') this.#toldGoodbye = true;
     // An end that never acknowledges must not make this one queue answers without bound.
-    else if (this.#dialLane.pendingBytes < 64 * 1024) this.#dialler.receive(message);
+    else if (this.#dialLane.pendingBytes < MAX_DIAL_PENDING_BYTES) this.#dialler.receive(message);
     return true;
   }
 

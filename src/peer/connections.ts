@@ -12,6 +12,9 @@ import type { HubClient } from './hub-client.js';
 import type { Impairer } from './impairer.js';
 
 const MAX_LINKS = 256;
+const MAX_ENDED_LINKS = 4 * MAX_LINKS;
+/** What all links together may hold of messages that they cannot deliver yet. Beyond it the greediest is closed. */
+const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
 /** A timer this late means that the machine slept. */
 export const SLEPT_MS = 1000;
 const DRAIN_CHECK_MS = 10;
@@ -28,6 +31,8 @@ export class Connections implements Switchboard {
   impairer: Impairer | undefined;
   readonly #hub: HubClient;
   readonly #byPeer = new Map<PeerId, Connection>();
+  /** The other ends of links that have ended. Paired again, one would resend what was delivered and not acknowledged. */
+  readonly #ended = new Set<string>();
   readonly #sinks = new Map<string, Sink>();
   readonly #awake = new Set<Connection>();
   readonly #alarm: Alarm;
@@ -64,13 +69,14 @@ export class Connections implements Switchboard {
     return () => this.#sinks.delete(name);
   }
 
-  /** Resolves when these links have delivered what they can, or have made no progress for `patienceMs`. */
+  /** Resolves when these links have delivered everything, or have made no progress for `patienceMs`. */
   drain(connections: readonly Connection[], patienceMs: number): Promise<void> {
     return new Promise((resolve) => {
       let fewestBytes = Infinity;
       let deadlineMs = 0;
       const check = (): void => {
-        const busy = connections.filter(({ closed, link }) => !closed && !link.settled);
+        // A lane that waits for its name to be opened counts too, since the answer may only have been lost.
+        const busy = connections.filter(({ closed, link }) => !closed && link.pendingBytes > 0);
         const bytes = busy.reduce((sum, { link }) => sum + link.pendingBytes, 0);
         const slowestMs = Math.max(0, ...busy.map(({ link }) => link.roundTrip.timeoutMs));
         if (bytes < fewestBytes) deadlineMs = this.env.nowMs() + patienceMs + slowestMs;
@@ -102,6 +108,8 @@ export class Connections implements Switchboard {
 
   closed(connection: Connection): void {
     this.#byPeer.delete(connection.peer);
+    if (connection.theirTag !== 0) this.#ended.add(endOf(connection.peer, connection.theirTag));
+    if (this.#ended.size > MAX_ENDED_LINKS) this.#ended.delete(this.#ended.values().next().value!);
   }
 
   isOpen(name: string): boolean {
@@ -113,10 +121,11 @@ export class Connections implements Switchboard {
   }
 
   #create(peer: PeerId): Connection | undefined {
-    if (this.#byPeer.size >= MAX_LINKS)
-      this.all()
-        .find((connection) => connection.idle)
-        ?.close();
+    if (this.#byPeer.size >= MAX_LINKS) {
+      const idle = this.all().filter((connection) => connection.idle);
+      // What a link holds has been acknowledged, so its sender would never learn of the loss.
+      (idle.find(({ link }) => link.heldBytes === 0) ?? idle[0])?.close();
+    }
     if (this.#byPeer.size >= MAX_LINKS) return undefined;
     const connection = new Connection(this, peer);
     this.#byPeer.set(peer, connection);
@@ -139,14 +148,17 @@ export class Connections implements Switchboard {
   #relayed(peer: PeerId, envelope: Envelope): void {
     const { fromTag, toTag, packet } = envelope;
     let connection = this.#byPeer.get(peer);
-    if (toTag !== 0 && toTag !== connection?.tag) {
+    const hasEnded = connection?.theirTag !== fromTag && this.#ended.has(endOf(peer, fromTag));
+    if (hasEnded || (toTag !== 0 && toTag !== connection?.tag)) {
       // An empty packet tells the sender that its link has no other end any more.
-      if (packet.length > 0)
-        this.relay(peer, { fromTag: toTag, toTag: fromTag, deaf: false, packet: new Uint8Array() });
+      const reset = { fromTag: toTag || 1, toTag: fromTag, deaf: false, packet: new Uint8Array() };
+      if (packet.length > 0) this.relay(peer, reset);
       return;
     }
-    if (packet.length === 0)
-      return connection?.theirTag === fromTag ? connection.close() : this.drops.count('unexpected');
+    if (packet.length === 0) {
+      if (connection?.tag === toTag && [0, fromTag].includes(connection.theirTag)) return connection.close();
+      return this.drops.count('unexpected');
+    }
     // Another tag is a new start at the other end, such as a reload.
     if (connection && connection.theirTag !== 0 && connection.theirTag !== fromTag) {
       connection.close();
@@ -166,15 +178,26 @@ export class Connections implements Switchboard {
   };
 
   #pollAll(lateMs: number): void {
+    let heldBytes = 0;
+    let greediest: Connection | undefined;
     for (const connection of this.#byPeer.values()) {
       if (lateMs > SLEPT_MS) connection.excuse(lateMs);
       connection.checkSilence(this.env.nowMs());
       this.#poll(connection);
+      heldBytes += connection.link.heldBytes;
+      if (connection.link.heldBytes > (greediest?.link.heldBytes ?? 0)) greediest = connection;
     }
+    if (heldBytes <= MAX_HELD_BYTES_PER_PEER) return;
+    this.drops.count('overLimit');
+    greediest?.close();
   }
 
   #poll(connection: Connection): void {
     if (!connection.closed) connection.poll(this.env.nowMs());
     this.schedule(connection);
   }
+}
+
+function endOf(peer: PeerId, tag: number): string {
+  return `${peer} ${tag}`;
 }

@@ -7,6 +7,8 @@ const DIAL_TIMEOUT_MS = 10_000;
 /** A page can make only so many connections in its life, so each failure waits four times as long. */
 const FIRST_REDIAL_MS = 5000;
 const LONGEST_REDIAL_MS = 600_000;
+/** A pipe that lasted this long proves that dialling is worth it, so the waits start over. */
+const PROVEN_PIPE_MS = 60_000;
 const MAX_SIGNALS_PER_DIAL = 64;
 
 export const DialMessage = union({
@@ -39,6 +41,7 @@ export class Dialler {
   #attempt = 0;
   #signalsLeft = 0;
   #redialMs = FIRST_REDIAL_MS;
+  #openedAtMs = 0;
 
   constructor(owner: DiallerOwner, role: 'offer' | 'answer') {
     this.#owner = owner;
@@ -64,8 +67,10 @@ export class Dialler {
 
   /** Drops the pipe, and tries again later. */
   fail(): void {
+    const nowMs = this.#owner.env.nowMs();
+    if (this.pipe && nowMs - this.#openedAtMs > PROVEN_PIPE_MS) this.#redialMs = FIRST_REDIAL_MS;
     this.#giveUp();
-    if (this.#role === 'offer') this.dueMs = this.#owner.env.nowMs() + this.#redialMs;
+    if (this.#role === 'offer') this.dueMs = nowMs + this.#redialMs;
     this.#redialMs = Math.min(4 * this.#redialMs, LONGEST_REDIAL_MS);
   }
 
@@ -91,6 +96,7 @@ export class Dialler {
       signal: (text) => this.#owner.tell({ type: 'signal', attempt, text }),
       open: () => {
         this.pipe ??= this.#dialling;
+        this.#openedAtMs = env.nowMs();
         this.#dialling = undefined;
         this.dueMs = Infinity;
         this.settled = true;

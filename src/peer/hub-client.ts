@@ -5,6 +5,7 @@ import type { Drops } from '../base/drops.js';
 import type { Env, Socket } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
 import { fromHex, toHex } from '../base/hex.js';
+import { ByteReader } from '../wire/bytes.js';
 import { decode, encode } from '../wire/codec.js';
 import { FromHub, HUB_SILENCE_MS, type PeerId, Ticket, ToHub, WIRE_VERSION } from '../wire/hub-protocol.js';
 
@@ -26,12 +27,17 @@ export interface HubWatcher {
 export class HubClient {
   id: PeerId = '';
   online = false;
+  /** How long the hub took to answer `hello`: a round trip to it, or a few. */
+  greetingMs = 0;
   readonly #env: Env;
   readonly #drops: Drops;
   readonly #watchers = new Set<HubWatcher>();
   readonly #alarm: Alarm;
+  readonly #incarnation: number;
+  #attempts = 0;
   #ticket: Ticket | undefined;
   #socket: Socket | undefined;
+  #helloAtMs = 0;
   #deadlineMs = 0;
   #retryMs = FIRST_RETRY_MS;
   #nextRequest = 0;
@@ -39,6 +45,7 @@ export class HubClient {
   constructor(env: Env, drops: Drops) {
     this.#env = env;
     this.#drops = drops;
+    this.#incarnation = new ByteReader(env.randomBytes(4)).u32();
     this.#ticket = decode(Ticket, fromHex(env.peerShelf.get(TICKET_KEY) ?? ''));
     this.#alarm = new Alarm(env, (lateMs) => this.#checkDeadline(lateMs));
   }
@@ -89,14 +96,17 @@ export class HubClient {
 
   #connect(): void {
     this.#socket = this.#env.openHubSocket({ message: (bytes) => this.#receive(bytes), close: () => this.#lose() });
-    this.#socket.send(encode(ToHub, { type: 'hello', version: WIRE_VERSION, ticket: this.#ticket }));
+    const sender = { incarnation: this.#incarnation, attempt: this.#attempts++, ticket: this.#ticket };
+    this.#socket.send(encode(ToHub, { type: 'hello', version: WIRE_VERSION, ...sender }));
+    this.#helloAtMs = this.#env.nowMs();
     this.#setDeadline(HELLO_TIMEOUT_MS);
   }
 
   #receive(bytes: Uint8Array): void {
     const message = decode(FromHub, bytes);
     if (message === undefined) return this.#drops.count('malformed');
-    this.#setDeadline(HUB_SILENCE_MS);
+    // A server that talks and never welcomes must still run out of time.
+    if (this.online || message.type === 'welcome') this.#setDeadline(HUB_SILENCE_MS);
     switch (message.type) {
       case 'welcome':
         return this.#welcomed(message.ticket);
@@ -129,6 +139,7 @@ export class HubClient {
     this.#ticket = ticket;
     this.#env.peerShelf.set(TICKET_KEY, toHex(encode(Ticket, ticket)));
     this.online = true;
+    this.greetingMs = this.#env.nowMs() - this.#helloAtMs;
     this.#retryMs = FIRST_RETRY_MS;
     for (const watcher of this.#watchers) watcher.online?.();
   }

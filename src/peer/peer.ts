@@ -18,17 +18,21 @@ const PLAYER_ID_BYTES = 16;
 /** How long `close` waits on links that make no progress. */
 const DRAIN_PATIENCE_MS = 1200;
 const GOODBYE_PATIENCE_MS = 50;
+/** So that a pipe that has failed gives way to the relay before that patience ends. */
+const DRAIN_HEARTBEAT_MS = 250;
 
 export async function openPeer(env: Env, signal?: AbortSignal): Promise<PeerCore> {
   const peer = new PeerCore(env);
-  await peer.hub.open(signal);
   peer.hub.watch({
     rejected(error) {
+      // Until the peer has an id, the error is that of `open`.
+      if (peer.id === '') return;
       peer.report(error);
       // Links that are up need no hub, but two peers must never share an id.
       if (error.code === 'replaced') void peer.close();
     },
   });
+  await peer.hub.open(signal);
   return peer;
 }
 
@@ -59,6 +63,10 @@ export class PeerCore implements Peer, ChannelOwner {
 
   get id(): PeerId {
     return this.hub.id;
+  }
+
+  get closing(): boolean {
+    return this.#closed !== undefined;
   }
 
   get dropped(): DropCounts {
@@ -116,7 +124,10 @@ export class PeerCore implements Peer, ChannelOwner {
   async #shutDown(): Promise<void> {
     const { connections } = this;
     for (const farewell of [...this.#farewells]) farewell();
-    await connections.drain(connections.all(), DRAIN_PATIENCE_MS);
+    for (const connection of connections.all())
+      connection.lease({ heartbeatMs: DRAIN_HEARTBEAT_MS, lost: () => undefined });
+    // A link that is too new to know its round trip goes by way of the hub, which may be far away.
+    await connections.drain(connections.all(), DRAIN_PATIENCE_MS + 3 * this.hub.greetingMs);
     const answering = connections.all().filter(({ link }) => link.settled);
     for (const connection of connections.all()) connection.tell({ type: 'goodbye' });
     await connections.drain(answering, GOODBYE_PATIENCE_MS);

@@ -39,7 +39,10 @@ export interface ChannelOptions {
 
 export interface ChannelEvents {
   message: { from: PeerId; data: Uint8Array };
-  /** The link to a peer that this channel has sent to is gone, and with it whatever had not arrived. */
+  /**
+   * The link to a peer that this channel has sent to is gone, and with it whatever had not arrived. This peer's own
+   * `close` raises it only where something had not.
+   */
   lost: { to: PeerId };
 }
 

@@ -44,7 +44,8 @@ const request = varint();
 const members = list(GroupMember, MAX_GROUP_SIZE);
 
 export const ToHub = union({
-  hello: { version: varint(), ticket: optional(Ticket) },
+  /** `incarnation` is random for each start of a peer, and `attempt` counts the sockets that it has opened since. */
+  hello: { version: varint(), incarnation: u32, attempt: varint(), ticket: optional(Ticket) },
   pong: { token: varint() },
   relay,
   join: {

@@ -1,0 +1,82 @@
+// Two links joined by a faulty pipe in virtual time, with no peer or hub around them.
+import { expect } from 'vitest';
+import { Alarm } from '../../src/base/alarm.js';
+import { Drops } from '../../src/base/drops.js';
+import { Random } from '../../src/base/random.js';
+import { MAX_PACKET_BYTES } from '../../src/link/limits.js';
+import { Link } from '../../src/link/link.js';
+import { writePacket } from '../../src/link/packet.js';
+import { Scheduler } from '../../src/sim/scheduler.js';
+import { ByteWriter } from '../../src/wire/bytes.js';
+import { numberOf } from './messages.js';
+
+export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
+  const scheduler = new Scheduler();
+  const random = new Random().seed(seed);
+  const pipe = { rttMs: 100, jitterMs: 0, loss: 0, duplicate: 0, ...conditions };
+  const clock = {
+    nowMs: () => scheduler.nowMs,
+    soon: (run) => scheduler.after(0, run),
+    after(delayMs, run) {
+      const event = scheduler.after(delayMs + 0.001, run);
+      return () => (event.run = undefined);
+    },
+  };
+
+  function createEnd(other) {
+    const poll = () => {
+      end.link.poll(scheduler.nowMs);
+      alarm.by(end.link.dueMs);
+    };
+    const alarm = new Alarm(clock, poll);
+    const end = {
+      drops: new Drops(),
+      scratch: new ByteWriter(),
+      unopened: new Set<string>(),
+      delivered: [] as { name: string; data: Uint8Array; atMs: number }[],
+      sent: [] as Uint8Array[],
+      /** Sees each packet on its way out, and loses it by returning false. */
+      tap: (packet: Uint8Array): boolean => packet !== undefined,
+      link: undefined as Link,
+      wake: () => alarm.by(scheduler.nowMs),
+      isOpen: (name) => !end.unopened.has(name),
+      deliver: (name, data) => end.delivered.push({ name, data: data.slice(), atMs: scheduler.nowMs }) > 0,
+      numbers: (lane = 'data') => end.delivered.filter(({ name }) => name === lane).map(({ data }) => numberOf(data)),
+      receive(packet) {
+        const accepted = end.link.receive(packet, scheduler.nowMs);
+        alarm.by(end.link.dueMs);
+        return accepted;
+      },
+      transmit(lent) {
+        if (lent.length > MAX_PACKET_BYTES) expect.fail(`sent a packet of ${lent.length} bytes`);
+        const packet = lent.slice();
+        end.sent.push(packet);
+        if (!end.tap(packet)) return;
+        for (let copies = random.next() < pipe.duplicate ? 2 : 1; copies > 0; copies--) {
+          const delayMs = pipe.rttMs / 2 + random.between(-pipe.jitterMs, pipe.jitterMs);
+          if (random.next() >= pipe.loss) scheduler.after(delayMs, () => other().receive(packet));
+        }
+      },
+    };
+    end.link = new Link(end, 0, firstNumber);
+    end.link.pathChanged();
+    return end;
+  }
+
+  const a = createEnd(() => b);
+  const b = createEnd(() => a);
+  function run(ms) {
+    let over = false;
+    scheduler.after(ms, () => (over = true));
+    while (!over) scheduler.runNext();
+  }
+  return { a, b, pipe, random, run, nowMs: clock.nowMs };
+}
+
+/** A packet as a sender who keeps no rules might write it. */
+export function forged(number: number, frames: object[], rest = {}) {
+  const writer = new ByteWriter();
+  const whole = frames.map((frame) => ({ lane: 1, index: 0, count: 1, data: new Uint8Array(), ...frame }));
+  writePacket(writer, { number, wantsAck: true, ack: undefined, frames: whole, ...rest }, true);
+  return writer.view();
+}
