@@ -15,6 +15,14 @@ export function checkConnectOptions(options: ConnectOptions): void {
   const { signal, iceServers = [], dataDir } = options;
   checkOption.signal('signal', signal);
   checkOption.that(Array.isArray(iceServers), 'iceServers', 'an array', iceServers);
+  // A browser refuses the whole list for one bad entry, which would quietly send all play through the relay.
+  for (const server of iceServers) {
+    checkOption.object('An entry of iceServers', server);
+    for (const url of [server.urls].flat()) {
+      const isIceUrl = typeof url === 'string' && /^(stun|turn)s?:[^/]/i.test(url);
+      checkOption.that(isIceUrl, 'The urls of an ICE server', 'like "stun:stun.example.com:3478"', url);
+    }
+  }
   if (dataDir !== undefined) checkOption.text('dataDir', dataDir, 4096);
 }
 

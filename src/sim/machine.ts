@@ -58,12 +58,12 @@ export class Machine implements Clock {
     this.#wakesAtMs = Math.max(this.#wakesAtMs, this.#scheduler.nowMs + ms);
   }
 
-  /** Counts a packet, and returns how long it takes to leave; Infinity if the queue has no room for it. */
-  upload(bytes: number): number {
+  /** Counts a packet, and returns how long it takes to leave; Infinity if it may be dropped and the queue is full. */
+  upload(bytes: number, mayDrop: boolean): number {
     this.traffic.bytesSent += bytes;
     this.traffic.packetsSent++;
     const { nowMs } = this.#scheduler;
-    if (this.#uplinkFreeAtMs - nowMs > MAX_QUEUE_MS) return Infinity;
+    if (mayDrop && this.#uplinkFreeAtMs - nowMs > MAX_QUEUE_MS) return Infinity;
     this.#uplinkFreeAtMs = Math.max(nowMs, this.#uplinkFreeAtMs) + bytes / this.#uploadBytesPerMs;
     return this.#uplinkFreeAtMs - nowMs;
   }

@@ -43,7 +43,7 @@ export class SimNetwork {
   sendDatagram(from: Machine, to: Machine, bytes: number, arrive: () => void): void {
     if (from.crashed) return;
     const conditions = this.conditions(from, to);
-    const queuedMs = from.upload(bytes);
+    const queuedMs = from.upload(bytes, true);
     const deliver = (): void => {
       if (!to.running) return;
       to.traffic.bytesReceived += bytes;

@@ -2,6 +2,8 @@
 import type { Socket, SocketEvents } from '../base/env.js';
 import { Queue } from '../base/queue.js';
 import { copyOf } from '../wire/bytes.js';
+import { decode } from '../wire/codec.js';
+import { FromHub } from '../wire/hub-protocol.js';
 import type { Machine } from './machine.js';
 import type { SimNetwork } from './network.js';
 
@@ -13,6 +15,8 @@ interface Segment {
   readonly message: Uint8Array | undefined;
   readonly sentAtMs: number;
   arrived: boolean;
+  /** A relayed datagram that found the machine suspended. It is lost, like one that came directly. */
+  missed: boolean;
 }
 
 export class SimSocket implements Socket {
@@ -37,7 +41,7 @@ export class SimSocket implements Socket {
   }
 
   send(message: Uint8Array): void {
-    if (!this.#closed) this.#enqueue(copyOf(message), this.#machine.upload(message.length));
+    if (!this.#closed) this.#enqueue(copyOf(message), this.#machine.upload(message.length, false));
   }
 
   close(): void {
@@ -46,7 +50,7 @@ export class SimSocket implements Socket {
   }
 
   #enqueue(message: Uint8Array | undefined, queuedMs: number): void {
-    const segment = { message, sentAtMs: this.#network.scheduler.nowMs, arrived: false };
+    const segment = { message, sentAtMs: this.#network.scheduler.nowMs, arrived: false, missed: false };
     this.#segments.push(segment);
     this.bufferedBytes += message?.length ?? 0;
     this.#transmit(segment, queuedMs);
@@ -61,10 +65,14 @@ export class SimSocket implements Socket {
     const conditions = this.#network.conditions(from, to);
     const delayMs = queuedMs + this.#network.transitMs(from, to, conditions);
     if (delayMs === Infinity) {
-      scheduler.after(Math.max(conditions.rttMs + RESEND_SLACK_MS, waitedMs / 4), () => this.#transmit(segment, 0));
+      scheduler.after(queuedMs + Math.max(conditions.rttMs + RESEND_SLACK_MS, waitedMs / 4), () =>
+        this.#transmit(segment, 0),
+      );
     } else {
       scheduler.after(delayMs, () => {
         segment.arrived = true;
+        segment.missed =
+          !to.running && segment.message !== undefined && decode(FromHub, segment.message)?.type === 'relay';
         // A frozen machine reads its socket when it wakes.
         to.soon(() => this.#deliver());
       });
@@ -74,11 +82,11 @@ export class SimSocket implements Socket {
   #deliver(): void {
     if (!this.#segments.at(0)?.arrived) return;
     const other = this.#other;
-    const { message } = this.#segments.shift()!;
+    const { message, missed } = this.#segments.shift()!;
     // One message an event, so that promises settle between two as they would on a real socket.
     if (this.#segments.at(0)?.arrived) other.#machine.soon(() => this.#deliver());
     this.bufferedBytes -= message?.length ?? 0;
-    if (other.#closed) return;
+    if (other.#closed || missed) return;
     if (message === undefined) {
       other.#closed = true;
       other.events?.close();

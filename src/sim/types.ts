@@ -55,8 +55,10 @@ export interface Sim {
   heal(): void;
   /** The peer stops for good, with no goodbye. */
   crash(peer: Peer): void;
-  /** The peer runs nothing for this long, like a frozen tab, and loses the datagrams sent to it meanwhile. */
+  /** The peer runs nothing for this long, like a frozen tab, and loses what peers send to it meanwhile. */
   suspend(peer: Peer, ms: number): void;
   stopHub(): void;
+  /** Starts a stopped hub again with its key, so that peers come back with their ids. */
+  startHub(): void;
   traffic(peer: Peer): Traffic;
 }

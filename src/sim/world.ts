@@ -31,6 +31,7 @@ export class SimWorld implements Sim {
   readonly #machines: Machine[] = [];
   readonly #residents = new WeakMap<Peer, Resident>();
   readonly #hubMachine: Machine;
+  readonly #hubEnv: HubEnv;
   #hub: HubCore | undefined;
   #islands = 0;
 
@@ -39,7 +40,8 @@ export class SimWorld implements Sim {
     this.#seed = seed;
     this.#network = new SimNetwork(scheduler, network, hubNetwork);
     this.#hubMachine = new Machine(scheduler, -1, new Random().seed(seed, -1), 0, Infinity);
-    this.#hub = new HubCore(hubEnv(this.#hubMachine));
+    this.#hubEnv = hubEnv(this.#hubMachine);
+    this.startHub();
   }
 
   get nowMs(): number {
@@ -57,8 +59,9 @@ export class SimWorld implements Sim {
     } = options;
     checkOption.number('clockDrift', clockDrift, -0.5, 0.5);
     checkOption.number('uploadBytesPerSecond', uploadBytesPerSecond, 1, Infinity);
+    checkOption.oneOf('direct', direct, [true, false]);
     const earlier = options.as === undefined ? undefined : this.#resident(options.as);
-    if (earlier) earlier.machine.crashed = true;
+    if (options.as) this.crash(options.as);
     const machine = new Machine(this.#scheduler, index, random, clockDrift, uploadBytesPerSecond);
     this.#machines.push(machine);
     const resident = {
@@ -102,6 +105,8 @@ export class SimWorld implements Sim {
 
   crash(peer: Peer): void {
     this.#resident(peer).machine.crashed = true;
+    // Its timers never fire again, and a scenario that ends by closing all of its peers must not wait for them.
+    peer.close = () => Promise.resolve();
   }
 
   suspend(peer: Peer, ms: number): void {
@@ -112,6 +117,10 @@ export class SimWorld implements Sim {
   stopHub(): void {
     this.#hub?.close();
     this.#hub = undefined;
+  }
+
+  startHub(): void {
+    this.#hub ??= new HubCore(this.#hubEnv);
   }
 
   traffic(peer: Peer): Traffic {

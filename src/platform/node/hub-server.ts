@@ -1,9 +1,6 @@
 // The hub on real sockets: one HTTP server for its WebSocket and for a game's files.
-import { statSync } from 'node:fs';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { resolve } from 'node:path';
-import sirv from 'sirv';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { checkOption } from '../../base/check.js';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
@@ -11,6 +8,7 @@ import { HubCore } from '../../hub/hub.js';
 import { DEFAULT_LIMITS, type HubLimits } from '../../hub/limits.js';
 import type { Hub, HubOptions } from '../../hub/types.js';
 import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.js';
+import { serveFolder } from './files.js';
 import { hubEnv } from './hub-key.js';
 
 export const DEFAULT_PORT = 8080;
@@ -64,7 +62,10 @@ function admit(core: HubCore, socket: WebSocket): void {
   });
   socket.on('message', (data) => events.message(data as Buffer));
   socket.on('close', () => events.close());
-  socket.on('error', () => events.close());
+  socket.on('error', ({ code }: NodeJS.ErrnoException) => {
+    if (code?.startsWith('WS_ERR')) core.drops.count(code.endsWith('_LENGTH') ? 'oversized' : 'malformed');
+    events.close();
+  });
 }
 
 function limitsOf(given: Partial<HubLimits> = {}): HubLimits {
@@ -75,37 +76,6 @@ function limitsOf(given: Partial<HubLimits> = {}): HubLimits {
     checkOption.integer(`limits.${name}`, limits[name], 0, Number.MAX_SAFE_INTEGER);
   }
   return limits;
-}
-
-function serveFolder(folder: string): RequestListener {
-  checkOption.text('files', folder, 4096);
-  const root = resolve(folder);
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new PlaymeshError(
-      'bad-option',
-      `There is no folder at ${root} to serve. Build the game first, or name another.`,
-    );
-  }
-  // In development mode it reads the disk for each request, so a rebuilt game needs no restart.
-  const serve = sirv(root, { dev: true, etag: true });
-  return (request, response) => {
-    const [path = '', query] = (request.url ?? '').split('?');
-    const refuse = (status: number): void => void response.writeHead(status).end();
-    if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405);
-    try {
-      const file = decodeURIComponent(path);
-      // Hidden files, such as .env and .git, are never part of a game.
-      if (/(^|[\\/])\./.test(file)) return refuse(404);
-      if (path.endsWith('/') || !statSync(root + file, { throwIfNoEntry: false })?.isDirectory())
-        return serve(request, response);
-      // Without its slash, a page's relative links would start from the folder above.
-      const location = `./${path.slice(path.lastIndexOf('/') + 1)}/${query === undefined ? '' : `?${query}`}`;
-      response.writeHead(301, { location }).end();
-    } catch {
-      if (response.headersSent) response.destroy();
-      else refuse(400);
-    }
-  };
 }
 
 const sayWhatThisIs: RequestListener = (request, response) => {
