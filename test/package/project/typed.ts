@@ -1,0 +1,23 @@
+// Compiles only if the types of every entry point resolve, and are more precise than `any`.
+import { connect, defineGame, t } from 'playmesh';
+import { startHub } from 'playmesh/hub';
+import { joinMatch } from 'playmesh/match';
+import { simulate } from 'playmesh/sim';
+
+const game = defineGame({
+  name: 'typed',
+  maxPlayers: 2,
+  input: { run: t.bool },
+  state: { runners: t.table(2, { x: t.f64 }) },
+  step: ({ runners }) => runners.spawn(),
+});
+
+const hub = await startHub();
+const match = await joinMatch(await connect(hub.url), game, { code: 'A', input: () => ({ run: true }) });
+export const column: Float64Array = match.state.runners.x;
+// @ts-expect-error -- the table has no such column
+export const missing = match.state.runners.y;
+// @ts-expect-error -- a port is a number
+await startHub({ port: '80' });
+// @ts-expect-error -- the scenario gives a number
+export const time: string = await simulate({ seed: 1, network: { rttMs: 1 } }, async (sim) => sim.nowMs);
