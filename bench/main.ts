@@ -6,11 +6,12 @@ import { delay } from './delay.js';
 import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
 import { plain } from './plain.js';
+import { prediction } from './prediction.js';
 import { rollback } from './rollback.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 
 // The timed ones come first, before other work has shaped the compiler's view of the engine.
-const BENCHMARKS: Record<string, Benchmark> = { rollback, plain, 'input-bytes': inputBytes, loss, delay };
+const BENCHMARKS: Record<string, Benchmark> = { rollback, plain, 'input-bytes': inputBytes, loss, delay, prediction };
 
 function parseSeeds(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
