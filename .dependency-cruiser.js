@@ -16,9 +16,9 @@ export default {
       ),
     rule('folder-without-a-floor', { path: '^src/', pathNot: within(floors.flat()) }, {}),
     rule(
-      'portable-code-imports-nothing',
+      'portable-code-imports-only-portable-code',
       { path: within([...pureFolders, 'platform/browser', 'sim']) },
-      { pathNot: '^src/' },
+      { pathNot: ['^src/', 'node_modules/@noble/'] },
     ),
     rule('no-cycles', {}, { circular: true }),
   ],

@@ -8,6 +8,7 @@ export default defineConfig({
     alias: [
       { find: /^playmesh$/, replacement: source('entry/node') },
       { find: /^playmesh\/hub$/, replacement: source('entry/hub-node') },
+      { find: /^playmesh\/match$/, replacement: source('entry/match') },
       { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
     ],
   },

@@ -39,7 +39,7 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMAR
     progress: (what, done, total) => showProgress(`${name}: ${what}, ${done} of ${total}`),
   };
   const report = await Promise.resolve(setting)
-    .then(BENCHMARKS[name]!)
+    .then(BENCHMARKS[name])
     .catch((error: unknown) => program.error(`${name}: ${error instanceof Error ? error.message : String(error)}`));
   showProgress('');
   if (!json) console.log(format(name, report));

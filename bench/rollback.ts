@@ -2,10 +2,8 @@
 import { joinMatch } from 'playmesh/match';
 import { simulate } from 'playmesh/sim';
 import { asPlayerId, asTick, type Game as RivalGame, RollbackEngine } from 'rollback-netcode';
-import { InputSchema } from '../src/game/input.js';
-import { Runner } from '../src/game/runner.js';
-import { Log } from '../src/sync/log.js';
-import { Timeline } from '../src/sync/timeline.js';
+import { Stage } from '../src/sync/stage.js';
+import { newStint } from '../src/sync/stint.js';
 import { encodeValue } from '../src/wire/value.js';
 import { liveBytes, race, timeMs } from './support/measure.js';
 import type { Figure, Report, Setting } from './support/report.js';
@@ -46,17 +44,19 @@ class FrameTimer {
 function playmesh(count: number): () => number {
   const timer = new FrameTimer();
   const game = swarmGame(count, timer.move);
-  const log = new Log(new InputSchema(game.input), [0, 1]);
-  const runner = new Runner(game, { seed: 1, seats: [0, 1], settings: encodeValue(undefined, 'settings') });
-  const timeline = new Timeline(runner, log, 2, { computed: () => undefined, confirmed: () => undefined });
+  const nothing = encodeValue(undefined, 'nothing');
+  const founders = [0, 1].map((seat) => newStint({ id: seat, peer: String(seat), profile: nothing }, [seat]));
+  const premise = { seed: 1, seats: [0, 1], settings: nothing, holdTicks: 0, lateJoin: false };
+  const stage = new Stage(game, premise, founders, console.error);
+  const { schema, stints } = stage.log;
   const press = (seat: number, tick: number): void => {
-    log.of(seat)!.append(log.schema.sample({ buttons: buttonsAt(tick) }, 0, log.schema.neutral));
+    stints[seat]!.logs[0]!.append(schema.sample({ buttons: buttonsAt(tick) }, 0, schema.neutral));
   };
   return timer.overheadOf((tick) => {
     press(0, tick);
     if (tick >= DEPTH_TICKS) press(1, tick - DEPTH_TICKS);
-    timeline.advance(tick + 1);
-    log.forget(timeline.confirmedTicks);
+    stage.advance(tick + 1);
+    stage.announcer.flush();
   });
 }
 

@@ -56,6 +56,7 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
     resolve: {
       alias: [
         { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
+        { find: /^playmesh\/match$/, replacement: inRepository('src/entry/match.ts') },
         { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
       ],
     },

@@ -18,6 +18,7 @@ export type {
   Table,
   Values,
 } from '../game/types.js';
+export { Smoother, type SmootherOptions } from '../motion/smoother.js';
 export type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerId, PlayerId } from '../peer/types.js';
 export type { Effect, JoinOptions, Member, Play, PlayEvents } from '../sync/types.js';
 export type { ConnectOptions } from './connect-options.js';

@@ -1,4 +1,5 @@
 // One seat's input for one tick, made valid and rounded as every peer will see it.
+import { hashWords } from '../base/hash.js';
 import { BOOL, type ScalarType } from './scalars.js';
 import type { Scalars } from './types.js';
 
@@ -8,6 +9,8 @@ export interface Input {
   /** How many commands the seat has issued up to and including this tick. Repeating an input thus repeats none. */
   readonly commandCount: number;
   readonly values: Readonly<Record<string, number | boolean>>;
+  /** A hash of the codes. */
+  readonly digest: number;
 }
 
 export class InputSchema {
@@ -15,10 +18,14 @@ export class InputSchema {
   readonly types: readonly ScalarType[];
   readonly neutral: Input;
   readonly #scratch: number[] = [];
+  readonly #doubles: Float64Array;
+  readonly #words: Int32Array;
 
   constructor(fields: Scalars) {
     this.names = Object.keys(fields);
     this.types = Object.values(fields) as ScalarType[];
+    this.#doubles = new Float64Array(this.types.length);
+    this.#words = new Int32Array(this.#doubles.buffer);
     this.neutral = this.fromCodes(
       this.types.map((type) => type.toCode(type.neutral)),
       0,
@@ -41,9 +48,10 @@ export class InputSchema {
   fromCodes(codes: readonly number[], commandCount: number): Input {
     const values: Record<string, number | boolean> = {};
     this.types.forEach((type, field) => {
+      this.#doubles[field] = codes[field]!;
       values[this.names[field]!] = type.label === BOOL.label ? codes[field] === 1 : type.fromCode(codes[field]!);
     });
-    return { codes, commandCount, values: Object.freeze(values) };
+    return { codes, commandCount, values: Object.freeze(values), digest: hashWords(0, this.#words) };
   }
 }
 

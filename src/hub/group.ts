@@ -1,5 +1,5 @@
-// The peers under one join code: who may come, which seat each gets, and when play starts.
-import type { GroupMember, Message, PeerId, Refusal, Term, ToHub } from '../wire/hub-protocol.js';
+// The peers under one join code: who may come, which seats each gets, and whom a latecomer should ask.
+import type { FromHub, GroupMember, Message, PeerId, Refusal, Start, Term, ToHub } from '../wire/hub-protocol.js';
 import type { Session } from './session.js';
 
 export type Join = Message<ToHub, 'join'>;
@@ -9,30 +9,42 @@ export interface Applicant {
   readonly join: Join;
 }
 
+/** Each spectator is sent to an earlier one, so that they form a tree with this many branches at each. */
+const SPECTATOR_BRANCHES = 3;
+const MAX_CONTACTS = 8;
+
 export class Group {
   /** In order of arrival. */
   members: Applicant[] = [];
-  started = false;
+  spectators: Applicant[] = [];
+  start: Start | undefined;
   /** The first to arrive decides the rules. */
   readonly rules: Join;
 
   constructor(rules: Join) {
     this.rules = rules;
+    this.start = rules.playing;
   }
 
   get isComplete(): boolean {
-    return this.members.length >= this.rules.startsAt;
+    return this.#seatsTaken >= this.rules.startsAt;
   }
 
   /** Seats follow the invitation if there is one, and otherwise the order of arrival. */
   get roster(): GroupMember[] {
-    const seatOf = (peer: PeerId, place: number): number =>
-      this.rules.invited.length > 0 ? this.rules.invited.indexOf(peer) : place;
-    return this.members
-      .map(({ session, join }, place) => ({ seat: seatOf(session.id, place), peer: session.id, profile: join.profile }))
-      .sort((a, b) => a.seat - b.seat);
+    const { invited } = this.rules;
+    const roster: GroupMember[] = [];
+    let nextSeat = 0;
+    for (const peer of invited.length > 0 ? new Set(invited) : this.members.map(({ session }) => session.id)) {
+      const join = this.members.find(({ session }) => session.id === peer)?.join;
+      if (join)
+        roster.push({ seats: Array.from({ length: join.seatCount }, () => nextSeat++), peer, profile: join.profile });
+      else nextSeat++;
+    }
+    return roster;
   }
 
+  /** Whether a started match has room is for its players to say, since only they know which seats are held. */
   objection({ session, join }: Applicant): { reason: Refusal; term?: Term } | undefined {
     const { terms, invited, capacity } = this.rules;
     for (const { name, value, stated } of join.terms) {
@@ -40,8 +52,33 @@ export class Group {
       if (stated && term.value !== value) return { reason: 'differs', term };
     }
     if (this.members.some((member) => member.session === session)) return { reason: 'duplicate' };
+    if (join.seatCount === 0) return undefined;
     if (invited.length > 0 && !invited.includes(session.id)) return { reason: 'uninvited' };
-    if (this.members.length >= capacity) return { reason: 'full' };
-    return this.started ? { reason: 'started' } : undefined;
+    if (join.playing)
+      return join.playing.id === this.start?.id && this.members.length < 2 * capacity ? undefined : { reason: 'busy' };
+    // Every invited peer that has yet to come keeps a seat.
+    const kept = Math.max(0, invited.length - this.members.length - 1);
+    return this.start || this.#seatsTaken + join.seatCount + kept <= capacity ? undefined : { reason: 'full' };
+  }
+
+  charter(start: Start): Pick<Message<FromHub, 'started'>, 'start' | 'terms' | 'invited' | 'settings'> {
+    const { terms, invited, settings } = this.rules;
+    return { start, terms, invited, settings };
+  }
+
+  /** The players, and before them, for a spectator, its parent in the tree and that one's forebears. */
+  contactsFor(applicant: Applicant): PeerId[] {
+    const forebears: Applicant[] = [];
+    for (let place = this.spectators.indexOf(applicant); place > 0;) {
+      place = Math.floor((place - 1) / SPECTATOR_BRANCHES);
+      forebears.push(this.spectators[place]!);
+    }
+    return [...forebears.slice(0, MAX_CONTACTS), ...this.members.slice(0, MAX_CONTACTS)].map(
+      ({ session }) => session.id,
+    );
+  }
+
+  get #seatsTaken(): number {
+    return this.members.reduce((seats, { join }) => seats + join.seatCount, 0);
   }
 }

@@ -1,30 +1,35 @@
-// Agreeing on the last tick of a seat that has gone, with no leader and no hub.
+// Agreeing on the last tick of a stint that has gone, with no leader and no hub.
 //
-// Whoever gives up on a seat stops listening to it, and reports to the rest all that it has of that seat. Whoever gets
-// a report does the same. When everyone who is left has reported the same seats, all hold the longest log that any of
-// them had, and nobody can come by a longer one: that is where the seat ends. If another goes meanwhile, the set grows
-// and all report again. Reports cover every seat that ever went, so one peer's decision reaches those who missed it.
-import type { Log } from '../sync/log.js';
-import { readInputs, writeInputs } from '../sync/input-coding.js';
-import type { SeatLog } from '../sync/seat-log.js';
-import { BitReader, BitWriter } from '../wire/bits.js';
+// Whoever gives up on a stint stops listening to it, and reports to the rest all that it has of it. Whoever gets a
+// report does the same. When everyone who is left has reported it, all hold the longest log that any of them had, and
+// nobody can come by a longer one: that is where the stint ends. If another goes meanwhile, all report again. Reports
+// also cover the stints that ended lately, so one peer's decision reaches those who missed it.
+//
+// A newcomer could spoil this, since some may decide without knowing of it. So everyone greets a newcomer with a
+// report, and a newcomer that sees anyone go before all have greeted it starts over, having told nothing.
+import { MAX_LAG_TICKS } from '../sync/limits.js';
+import { MAX_STINTS } from '../sync/log.js';
+import type { Stint } from '../sync/stint.js';
+import { absorbTail, tailOf } from '../sync/tail.js';
 import type { Message } from '../wire/hub-protocol.js';
-import type { Notice, Tail } from './messages.js';
+import type { Notice } from './notices.js';
 import type { Opponent } from './opponent.js';
+import type { Table } from './table.js';
 
-export interface Table {
-  readonly log: Log;
-  readonly own: SeatLog;
-  readonly opponents: readonly Opponent[];
-  readonly confirmedTicks: number;
-  /** Whether the log has room for inputs up to this tick. */
-  hasRoomFor(tick: number): boolean;
+type Word = Message<Notice, 'tail' | 'report'>;
+
+interface Witness {
+  greeted: boolean;
+  reported: readonly number[];
+  /** What names a stint that this peer's log has not admitted yet. */
+  early: Word[];
 }
 
 export class Departures {
   readonly #table: Table;
-  /** How many gone seats each opponent last reported. Its set is always part of this peer's, so the size tells. */
-  readonly #reported = new Map<Opponent, number>();
+  readonly #witnesses = new WeakMap<Opponent, Witness>();
+  /** Gone, and not yet ended. */
+  #unsettled: Stint[] = [];
 
   constructor(table: Table) {
     this.#table = table;
@@ -32,81 +37,113 @@ export class Departures {
 
   /** Those whose report is needed to settle a departure. */
   get awaited(): Opponent[] {
-    const { opponents } = this.#table;
-    const gone = opponents.filter((opponent) => opponent.gone);
-    if (gone.every(({ log }) => log.endTick < Infinity)) return [];
-    return opponents.filter((opponent) => !opponent.gone && this.#reported.get(opponent) !== gone.length);
+    if (this.#unsettled.length === 0) return [];
+    return this.#table.present.filter((opponent) => {
+      const { reported, early } = this.#witness(opponent);
+      return early.length > 0 || !this.#unsettled.every(({ id }) => reported.includes(id));
+    });
+  }
+
+  /** Whether everyone who was in play before this peer knows that it is. */
+  get isGreeted(): boolean {
+    const { own, present, venue } = this.#table;
+    const { stints } = venue.stage.log;
+    const isEarlier = ({ stint }: Opponent): boolean => stints.indexOf(stint) < stints.indexOf(own);
+    return own.knownFrom === 0 || present.every((opponent) => !isEarlier(opponent) || this.#witness(opponent).greeted);
+  }
+
+  greet(opponent: Opponent): void {
+    this.#report(opponent, this.#lately, this.#lately);
   }
 
   giveUpOn(leavers: readonly Opponent[]): void {
-    const { opponents, log } = this.#table;
-    const listening = opponents.filter((opponent) => !opponent.gone);
-    const fresh = listening.filter((opponent) => leavers.includes(opponent));
+    const { present } = this.#table;
+    const fresh = present.filter((opponent) => leavers.includes(opponent));
     if (fresh.length > 0) {
-      for (const opponent of fresh) opponent.log.dropIncomplete();
-      const gone = opponents.filter((opponent) => opponent.gone || fresh.includes(opponent)).map(({ log }) => log);
-      for (const opponent of listening) this.#report(opponent, gone, fresh.includes(opponent) ? [] : gone);
+      if (!this.isGreeted) return this.#table.startOver();
+      for (const { stint } of fresh) stint.dropIncomplete();
+      this.#unsettled.push(...fresh.map(({ stint }) => stint));
+      const gone = this.#lately;
+      for (const opponent of present) this.#report(opponent, gone, fresh.includes(opponent) ? [] : gone);
       for (const opponent of fresh) opponent.part();
     }
-    if (this.awaited.length > 0) return;
-    for (const opponent of opponents) if (opponent.gone && opponent.log.endTick === Infinity) log.end(opponent.log);
+    this.#settle();
   }
 
-  /** Hands on every seat's log, since the others may need it to reach an end that this peer has seen. */
-  leave(): void {
-    const { opponents, own, log } = this.#table;
-    const gone = [own, ...opponents.filter((opponent) => opponent.gone).map(({ log }) => log)];
-    for (const opponent of opponents.filter((opponent) => !opponent.gone)) {
-      this.#report(
-        opponent,
-        gone,
-        log.seats.filter((seat) => seat !== opponent.log),
-      );
-      opponent.part();
+  /** With `handsOn`, the others get every stint's tail, which they may need to reach an end that this peer has seen. */
+  leave(handsOn: boolean): void {
+    const { own, present } = this.#table;
+    const trusted = handsOn && this.isGreeted;
+    const gone = trusted ? [own, ...this.#lately] : [own];
+    for (const opponent of present) {
+      const others = trusted ? present.filter((other) => other !== opponent).map(({ stint }) => stint) : [];
+      this.#report(opponent, gone, [...gone, ...others]);
+    }
+    for (const opponent of present) opponent.part();
+  }
+
+  receive(from: Opponent, word: Word): void {
+    const witness = this.#witness(from);
+    if (witness.early.length >= MAX_STINTS) return this.giveUpOn([from]);
+    if (word.type === 'tail' ? !this.#takeTail(from, word) : !this.#takeReport(from, word)) witness.early.push(word);
+    this.#settle();
+  }
+
+  /** Must be called when the log has admitted a stint, and that has been greeted. */
+  admitted(): void {
+    for (const opponent of this.#table.present) {
+      for (const word of this.#witness(opponent).early.splice(0)) if (!opponent.gone) this.receive(opponent, word);
     }
   }
 
-  /** Returns false for a report that makes no sense. */
-  receive(from: Opponent, { gone, tails }: Message<Notice, 'report'>): boolean {
-    const { opponents, own } = this.#table;
-    // One who has given up on this peer may be deaf to everyone, so its word on the others counts for nothing.
-    if (gone.includes(own.seat)) {
-      this.giveUpOn([from]);
-      return true;
+  /** Gone stints that some peer may not have ended yet. */
+  get #lately(): Stint[] {
+    const { log, timeline } = this.#table.venue.stage;
+    const isRecent = ({ ended, endTick }: Stint): boolean => ended && endTick > timeline.confirmedTicks - MAX_LAG_TICKS;
+    return log.stints.filter((stint) => isRecent(stint) || this.#unsettled.includes(stint));
+  }
+
+  #witness(opponent: Opponent): Witness {
+    const witness = this.#witnesses.get(opponent) ?? { greeted: false, reported: [], early: [] };
+    this.#witnesses.set(opponent, witness);
+    return witness;
+  }
+
+  #report(to: Opponent, gone: readonly Stint[], handedOn: readonly Stint[]): void {
+    const { log, timeline } = this.#table.venue.stage;
+    for (const stint of handedOn) {
+      const from = Math.min(timeline.confirmedTicks, stint.complete) - MAX_LAG_TICKS;
+      to.tell({ type: 'tail', tail: tailOf(log, stint, from, Infinity) });
     }
-    const wellFormed = tails.every((tail) => this.#merge(tail));
-    const leavers = wellFormed ? opponents.filter(({ seat }) => gone.includes(seat)) : [from];
-    this.#reported.set(from, leavers.length);
-    this.giveUpOn(leavers);
-    return wellFormed;
+    to.tell({ type: 'report', gone: gone.map(({ id }) => id) });
   }
 
-  #report(to: Opponent, gone: readonly SeatLog[], handedOn: readonly SeatLog[]): void {
-    const { log, own, confirmedTicks } = this.#table;
-    const tails = handedOn.map((seat): Tail => {
-      const from = log.retainedFrom(seat, confirmedTicks);
-      // This peer's own commands went down the same lane long ago.
-      const lastCommand = seat === own ? 0 : seat.at(seat.complete - 1).commandCount;
-      for (let index = seat.at(from - 1).commandCount; index < lastCommand; index++) {
-        to.tell({ type: 'command', index, ...seat.command(index) });
-      }
-      const writer = new BitWriter();
-      writeInputs(writer, log.schema, seat, from, seat.complete, log.schema.neutral);
-      return { seat: seat.seat, from, count: seat.complete - from, inputs: writer.finish() };
-    });
-    to.tell({ type: 'report', gone: gone.map(({ seat }) => seat), tails });
-  }
-
-  #merge({ seat, from, count, inputs }: Tail): boolean {
-    const { log, own } = this.#table;
-    const known = log.of(seat);
-    if (known === undefined || known === own) return false;
-    if (known.endTick < Infinity || from + count <= known.received) return true;
-    if (from > known.received || !this.#table.hasRoomFor(from + count)) return false;
-    const reader = new BitReader(inputs);
-    const fresh = readInputs(reader, log.schema, log.schema.neutral, count, known.received - from);
-    if (!reader.finish() || fresh[0]!.commandCount < known.at(known.received - 1).commandCount) return false;
-    for (const input of fresh) known.append(input);
+  /** Returns false if it must wait. */
+  #takeTail(from: Opponent, { tail }: Message<Word, 'tail'>): boolean {
+    const { log, timeline } = this.#table.venue.stage;
+    const stint = log.stint(tail.stint);
+    if (stint === undefined) return false;
+    const fits = stint !== this.#table.own && absorbTail(log, stint, tail, timeline.confirmedTicks);
+    // Two peers that end a stint at different ticks are on different timelines, and must part in order to merge.
+    if (!fits || (tail.ends && stint.complete !== tail.from + tail.count)) this.giveUpOn([from]);
     return true;
+  }
+
+  /** Returns false if part of it must wait. */
+  #takeReport(from: Opponent, { gone }: Message<Word, 'report'>): boolean {
+    const { own, present, venue } = this.#table;
+    // One who has given up on this peer may be deaf to everyone, so its word on the others counts for nothing.
+    const leavers = gone.includes(own.id) ? [from] : present.filter(({ stint }) => gone.includes(stint.id));
+    const witness = this.#witness(from);
+    witness.reported = [...new Set([...gone, ...witness.reported])].slice(0, MAX_STINTS);
+    this.giveUpOn(leavers);
+    witness.greeted = true;
+    return gone.every((id) => venue.stage.log.stint(id));
+  }
+
+  #settle(): void {
+    if (this.#unsettled.length === 0 || this.awaited.length > 0) return;
+    for (const stint of this.#unsettled) this.#table.venue.stage.log.end(stint);
+    this.#unsettled = [];
   }
 }

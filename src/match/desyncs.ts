@@ -1,65 +1,80 @@
-// Noticing that another peer's state differs, and finding the first tick at which it did.
-import type { Message } from '../wire/hub-protocol.js';
-import { CHECKPOINT_TICKS, HASH_HISTORY_TICKS, type InputHeader, type Notice } from './messages.js';
+// Noticing that another peer's state differs, and holding one inquiry at a time into why.
+import { MAX_STATE_BYTES } from '../sync/limits.js';
+import { type Checkpoint, CHECKPOINT_TICKS } from './input-packet.js';
+import { Inquiry, type Testimony } from './inquiry.js';
 import type { Opponent } from './opponent.js';
+import type { Table } from './table.js';
 
-type Checkpoint = NonNullable<InputHeader['checkpoint']>;
+/** Lets everyone finish, and bounds the cost of a game that drifts apart all the time. */
+const REST_TICKS = 120;
 
 export class Desyncs {
-  readonly #raise: (tick: number) => void;
-  /** The hash after each tick. It covers the ticks before too, so two histories differ from one tick on. */
-  readonly #history = new Uint32Array(HASH_HISTORY_TICKS);
-  #confirmedTicks = 0;
-  #sentTicks = 0;
+  readonly #table: Table;
   /** Checkpoints from peers that have confirmed more than this one. */
   readonly #early = new Map<Opponent, Checkpoint>();
-  readonly #told = new Set<Opponent>();
-  #raised = false;
+  /** Each may ask for the state once after an inquiry. */
+  #mayAsk = new Set<Opponent>();
+  #inquiry: Inquiry | undefined;
+  #sentTicks = 0;
+  #lastSuspectTicks = -1;
+  #restsUntilTicks = 0;
 
-  constructor(raise: (tick: number) => void) {
-    this.#raise = raise;
+  constructor(table: Table) {
+    this.#table = table;
   }
 
-  confirmed(hash: number): void {
-    this.#history[this.#confirmedTicks++ % HASH_HISTORY_TICKS] = hash;
-    if (this.#early.size === 0) return;
-    for (const [from, checkpoint] of this.#early) {
-      if (checkpoint.ticks === this.#confirmedTicks && this.#early.delete(from)) this.compare(from, checkpoint);
-    }
-  }
-
-  /** The newest checkpoint, unless it has been taken. */
+  /** The newest checkpoint, unless it has been taken or is in doubt. */
   takeCheckpoint(): Checkpoint | undefined {
-    const ticks = this.#confirmedTicks - (this.#confirmedTicks % CHECKPOINT_TICKS);
-    if (ticks === this.#sentTicks) return undefined;
+    const { history } = this.#table.venue.stage.timeline;
+    const ticks = history.ticks - (history.ticks % CHECKPOINT_TICKS);
+    const hash = history.hashAt(ticks);
+    if (ticks === this.#sentTicks || hash === undefined || this.#inquiry) return undefined;
     this.#sentTicks = ticks;
-    return { ticks, hash: this.#hashAfter(ticks - 1)! };
+    return { ticks, hash };
   }
 
   compare(from: Opponent, checkpoint: Checkpoint): void {
-    if (checkpoint.ticks <= this.#confirmedTicks) {
-      if ((this.#hashAfter(checkpoint.ticks - 1) ?? checkpoint.hash) !== checkpoint.hash) this.#tell(from);
-    } else if (!this.#early.has(from)) this.#early.set(from, checkpoint);
+    const { history } = this.#table.venue.stage.timeline;
+    const { ticks, hash } = checkpoint;
+    if (this.#inquiry || ticks < this.#restsUntilTicks) return;
+    if (ticks <= history.ticks) {
+      if ((history.hashAt(ticks) ?? hash) !== hash) this.#open(ticks);
+    } else if (ticks < (this.#early.get(from)?.ticks ?? Infinity)) this.#early.set(from, checkpoint);
   }
 
-  receive(from: Opponent, { from: firstTick, hashes }: Message<Notice, 'hashes'>): void {
-    const offset = hashes.findIndex((hash, offset) => (this.#hashAfter(firstTick + offset) ?? hash) !== hash);
-    if (offset < 0) return;
-    this.#tell(from);
-    if (!this.#raised) this.#raise(firstTick + offset);
-    this.#raised = true;
+  receive(from: Opponent, testimony: Testimony): void {
+    if (testimony.type === 'hashes' && testimony.suspectTicks > this.#lastSuspectTicks) {
+      this.#inquiry ??= this.#open(testimony.suspectTicks);
+      this.#inquiry.suspectTicks = Math.max(this.#inquiry.suspectTicks, testimony.suspectTicks);
+    }
+    this.#inquiry?.receive(from, testimony);
   }
 
-  #hashAfter(tick: number): number | undefined {
-    const isKept = tick >= 0 && tick < this.#confirmedTicks && tick >= this.#confirmedTicks - HASH_HISTORY_TICKS;
-    return isKept ? this.#history[tick % HASH_HISTORY_TICKS] : undefined;
+  sendState(to: Opponent): void {
+    const { timeline, runner } = this.#table.venue.stage;
+    if (!this.#mayAsk.delete(to)) return;
+    const { ticks, hash, snapshot } = timeline.history.newest;
+    const state = runner.state.encode(snapshot);
+    if (state.length <= MAX_STATE_BYTES) to.tell({ type: 'state', ticks, hash, state });
   }
 
-  #tell(opponent: Opponent): void {
-    if (opponent.gone || this.#told.has(opponent)) return;
-    this.#told.add(opponent);
-    const from = Math.max(0, this.#confirmedTicks - HASH_HISTORY_TICKS / 2);
-    const hashes = Array.from({ length: this.#confirmedTicks - from }, (_, offset) => this.#hashAfter(from + offset)!);
-    opponent.tell({ type: 'hashes', from, hashes });
+  /** May recompute, so the timeline must be advanced afterwards. */
+  update(nowMs: number): void {
+    const { confirmedTicks } = this.#table.venue.stage.timeline;
+    for (const [from, checkpoint] of this.#early) {
+      if (checkpoint.ticks > confirmedTicks && !from.gone) continue;
+      this.#early.delete(from);
+      if (!from.gone) this.compare(from, checkpoint);
+    }
+    if (!this.#inquiry?.proceed(nowMs)) return;
+    this.#lastSuspectTicks = Math.min(this.#inquiry.suspectTicks, confirmedTicks);
+    this.#restsUntilTicks = confirmedTicks + REST_TICKS;
+    this.#inquiry = undefined;
+  }
+
+  #open(suspectTicks: number): Inquiry {
+    this.#early.clear();
+    this.#mayAsk = new Set(this.#table.present);
+    return (this.#inquiry = new Inquiry(this.#table, suspectTicks));
   }
 }

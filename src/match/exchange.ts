@@ -1,189 +1,221 @@
-// A match's side of the network: it sends this seat's inputs to every opponent, and puts theirs in the log.
+// A player's side of the network: it sends this stint's inputs to every opponent, and puts theirs in the log.
 import type { DropReason } from '../base/drops.js';
-import type { PeerCore } from '../peer/peer.js';
-import type { Log } from '../sync/log.js';
-import { chargeOf, LOG_TICKS, type SeatLog } from '../sync/seat-log.js';
+import type { Command } from '../game/runner.js';
+import { LOG_REACH_TICKS } from '../sync/limits.js';
+import type { Audience } from '../sync/local-seats.js';
+import type { Stint } from '../sync/stint.js';
+import { acceptCommand } from '../sync/tail.js';
 import { BitWriter } from '../wire/bits.js';
 import { copyOf } from '../wire/bytes.js';
 import { decode } from '../wire/codec.js';
-import type { GroupMember, Message, PeerId } from '../wire/hub-protocol.js';
-import { decodeValue } from '../wire/value.js';
-import { Departures, type Table } from './departures.js';
-import type { Desyncs } from './desyncs.js';
-import { COMMAND_BUDGET_BYTES, MAX_UNACKED_TICKS, OBSTRUCTION_MS, SILENCE_MS } from './limits.js';
-import { Notice, readInputPacket, writeInputPacket } from './messages.js';
-import { Opponent } from './opponent.js';
-import type { Pacer } from './pacer.js';
+import type { Message } from '../wire/hub-protocol.js';
+import { Departures } from './departures.js';
+import { Desyncs } from './desyncs.js';
+import { readInputPacket, writeInputPacket } from './input-packet.js';
+import { MAX_UNACKED_TICKS } from './limits.js';
+import { Echo, Notice } from './notices.js';
+import { Opponent, type OpponentHandlers } from './opponent.js';
+import { Sealing } from './sealing.js';
+import type { Table } from './table.js';
+import type { Venue } from './venue.js';
 
 /** Often enough for pacing, and a third of a byte a tick. */
-const LAG_EVERY_PACKETS = 5;
+const LAG_EVERY_TICKS = 5;
+/** A few packets' worth. */
+const PROMPT_BYTES = 4096;
+/** Founders may still be dialling, and a newcomer has yet to hear that it is in. */
+const FOUNDER_PATIENCE_MS = 4000;
+const NEWCOMER_PATIENCE_MS = 300;
 
-export class Exchange implements Table {
-  readonly log: Log;
-  readonly own: SeatLog;
-  readonly opponents: readonly Opponent[];
-  confirmedTicks = 0;
-  readonly #peer: PeerCore;
-  readonly #pacer: Pacer;
-  readonly #desyncs: Desyncs;
-  readonly #departures = new Departures(this);
-  readonly #byPeer = new Map<PeerId, Opponent>();
+export class Exchange implements Table, Audience, OpponentHandlers {
+  readonly venue: Venue;
+  readonly own: Stint;
+  readonly departures = new Departures(this);
+  readonly desyncs = new Desyncs(this);
+  mustStartOver = false;
+  readonly #sealing: Sealing | undefined;
+  readonly #arrived: (from: Opponent, toTick: number) => void;
+  readonly #met = new WeakSet<Stint>();
   readonly #writer = new BitWriter();
-  readonly #stopListening: (() => void)[];
-  #present: readonly Opponent[];
-  #packets = 0;
-  #flowedAtMs: number;
+  #metStints: readonly Stint[] = [];
+  #present: readonly Opponent[] = [];
+  #ticksSinceLag = LAG_EVERY_TICKS;
 
-  constructor(
-    peer: PeerCore,
-    matchId: string,
-    members: readonly GroupMember[],
-    log: Log,
-    pacer: Pacer,
-    desyncs: Desyncs,
-  ) {
-    const { connections } = peer;
-    const lanes = { inputs: `inputs ${matchId}`, notices: `notices ${matchId}` };
-    this.#peer = peer;
-    this.#pacer = pacer;
-    this.#desyncs = desyncs;
-    this.#flowedAtMs = peer.env.nowMs();
-    this.log = log;
-    this.own = log.of(members.find((member) => member.peer === peer.id)!.seat)!;
-    for (const { seat, peer: id } of members.filter((member) => member.peer !== peer.id)) {
-      const lost = (): void => this.#departures.giveUpOn([this.#byPeer.get(id)!]);
-      this.#byPeer.set(id, new Opponent(log.of(seat)!, connections.to(id), lanes, lost));
-    }
-    this.opponents = this.#present = [...this.#byPeer.values()];
-    this.#stopListening = [
-      connections.listen(lanes.inputs, (from, data) => this.#receive(from, data, this.#receiveInputs)),
-      connections.listen(lanes.notices, (from, data) => this.#receive(from, data, this.#receiveNotice)),
-    ];
+  /** `arrived` hears of each packet that brings an opponent's inputs further, up to `toTick`. */
+  constructor(venue: Venue, own: Stint, arrived: (from: Opponent, toTick: number) => void) {
+    this.venue = venue;
+    this.own = own;
+    this.#arrived = arrived;
+    this.#sealing = venue.rules.commitReveal ? new Sealing(this, arrived) : undefined;
+    this.#met.add(own);
+    this.settle();
   }
 
-  /** The opponents who are not gone. */
   get present(): readonly Opponent[] {
     if (this.#present.some(isGone)) this.#present = this.#present.filter((opponent) => !opponent.gone);
     return this.#present;
   }
 
-  get advantageTicks(): number {
-    let sum = 0;
-    for (const { advantage } of this.present) sum += advantage.ticks;
-    return sum / Math.max(1, this.present.length);
+  get isPrompt(): boolean {
+    return (
+      this.#sealing !== undefined || this.present.every(({ undeliveredBytes }) => undeliveredBytes <= PROMPT_BYTES)
+    );
   }
 
-  get slowestRttMs(): number {
-    let rttMs = 0;
-    for (const opponent of this.present) rttMs = Math.max(rttMs, opponent.rttMs);
-    return rttMs;
+  /** Brings the log up to date with what has come, and meets the stints that it admits. */
+  settle(): void {
+    const { log } = this.venue.stage;
+    log.settle();
+    if (log.stints === this.#metStints) return;
+    this.#metStints = log.stints;
+    for (const stint of log.stints) if (!stint.ended && !this.#met.has(stint)) this.#meet(stint);
+    this.departures.admitted();
   }
 
-  /** Whether packets could carry this seat's inputs up to `tick`. */
+  /** Whether packets could carry this stint's inputs up to `tick`. */
   canCarry(tick: number): boolean {
     for (const { ackedTicks } of this.present) if (tick - ackedTicks > MAX_UNACKED_TICKS) return false;
     return true;
   }
 
-  hasRoomFor(tick: number): boolean {
-    return tick <= this.confirmedTicks + LOG_TICKS / 2;
-  }
-
   /** Every packet carries all that is unacknowledged, so the next one repairs a loss without being asked. */
-  send(): void {
-    const checkpoint = this.#desyncs.takeCheckpoint();
-    const tellsLag = this.#packets++ % LAG_EVERY_PACKETS === 0;
+  sendInputs(ticksSinceLast: number): void {
+    const checkpoint = this.desyncs.takeCheckpoint();
+    this.#ticksSinceLag += ticksSinceLast;
+    const tellsLag = this.#ticksSinceLag >= LAG_EVERY_TICKS;
+    if (tellsLag) this.#ticksSinceLag = 0;
     for (const opponent of this.present) {
-      const lag = tellsLag ? opponent.advantage.lag : undefined;
-      const header = { from: opponent.ackedTicks, to: this.own.received, ack: opponent.log.received, lag, checkpoint };
-      opponent.sendInputs(copyOf(writeInputPacket(this.#writer, header, this.log.schema, this.own)));
+      const from = opponent.ackedTicks;
+      const to = this.#sealing ? from : Math.max(from, this.own.received);
+      const header = {
+        from,
+        to,
+        ack: opponent.stint.received,
+        lag: tellsLag ? opponent.advantage.lag : undefined,
+        checkpoint,
+      };
+      opponent.sendInputs(copyOf(writeInputPacket(this.#writer, header, this.venue.stage.log.schema, this.own)));
     }
+    this.#sealing?.send();
   }
 
-  /** This machine slept, so the silence was its own. */
-  excuse(nowMs: number): void {
-    this.#flowedAtMs = nowMs;
-    for (const opponent of this.opponents) opponent.lastHeardMs = nowMs;
+  send(command: Command, index: number): void {
+    if (!this.#sealing) for (const opponent of this.present) opponent.tell({ type: 'command', index, ...command });
   }
 
-  dropUnresponsive(nowMs: number, isFlowing: boolean): void {
-    if (isFlowing) this.#flowedAtMs = nowMs;
-    let silentMs = 0;
-    for (const { lastHeardMs } of this.present) silentMs = Math.max(silentMs, nowMs - lastHeardMs);
-    if (silentMs > SILENCE_MS) {
-      // If this peer is the one cut off, it must give up on all at once, and not tell some that the others are gone.
-      this.#departures.giveUpOn(this.present.filter(({ lastHeardMs }) => nowMs - lastHeardMs > SILENCE_MS / 2));
-    } else if (nowMs - this.#flowedAtMs > OBSTRUCTION_MS) {
-      this.#flowedAtMs = nowMs;
-      const { awaited } = this.#departures;
-      const holdsUp = ({ log, ackedTicks }: Opponent): boolean =>
-        log.complete <= this.log.completeTicks || this.own.received - ackedTicks >= MAX_UNACKED_TICKS / 2;
-      this.#departures.giveUpOn(awaited.length > 0 ? awaited : this.present.filter(holdsUp));
-    }
+  giveUpOn(opponents: readonly Opponent[]): void {
+    if (!this.mustStartOver) this.departures.giveUpOn(opponents);
   }
 
-  close(): void {
-    this.#departures.leave();
-    for (const stop of this.#stopListening) stop();
+  expel(opponent: Opponent): void {
+    this.venue.expelled.add(opponent.stint.peer);
+    this.giveUpOn([opponent]);
   }
 
-  #receive(id: PeerId, data: Uint8Array, handle: (from: Opponent, data: Uint8Array) => boolean): boolean {
-    const from = this.#byPeer.get(id);
-    if (from === undefined) return this.#drop('unexpected');
-    if (from.gone) return true;
-    if (!handle(from, data)) return false;
-    from.lastHeardMs = this.#peer.env.nowMs();
-    return true;
+  startOver(): void {
+    if (this.mustStartOver) return;
+    this.mustStartOver = true;
+    this.departures.leave(false);
   }
 
-  readonly #receiveInputs = (from: Opponent, data: Uint8Array): boolean => {
-    const packet = readInputPacket(data, this.log.schema, from.log);
-    if (packet === undefined || packet.ack > this.own.received || !this.hasRoomFor(packet.to)) return false;
-    for (const input of packet.fresh) from.log.append(input);
+  lost(opponent: Opponent): void {
+    this.giveUpOn([opponent]);
+  }
+
+  inputs(from: Opponent, data: Uint8Array): boolean {
+    const { log, timeline } = this.venue.stage;
+    const packet = readInputPacket(data, log.schema, from.stint);
+    if (packet === undefined || packet.to > timeline.confirmedTicks + LOG_REACH_TICKS) return false;
+    const isFresh = packet.fresh[0]!.length > 0;
+    // A newcomer's feed may have given it more than was sent to it, but never more than there is.
+    if (packet.ack > Math.max(this.own.received, from.ackedTicks) || (isFresh && this.#sealing)) return false;
+    from.stint.logs.forEach((seat, place) => {
+      for (const input of packet.fresh[place]!) seat.append(input);
+    });
     from.ackedTicks = Math.max(from.ackedTicks, packet.ack);
-    if (packet.to > 0 && this.#pacer.ticks > 0) {
-      from.advantage.measure(this.#pacer.ticks + this.#pacer.alpha(this.#peer.env.nowMs()) - packet.to);
-    }
     from.advantage.theirLag = packet.lag ?? from.advantage.theirLag;
-    if (packet.checkpoint) this.#desyncs.compare(from, packet.checkpoint);
+    if (isFresh) this.#arrived(from, packet.to);
+    if (packet.checkpoint) this.desyncs.compare(from, packet.checkpoint);
     return true;
-  };
+  }
 
-  readonly #receiveNotice = (from: Opponent, data: Uint8Array): boolean => {
-    const notice = decode(Notice, data);
-    switch (notice?.type) {
-      case 'ready':
-        from.readyAtMs ??= this.#peer.env.nowMs() - from.rttMs / 2;
-        return true;
+  notice(from: Opponent, data: Uint8Array): boolean {
+    // A copy, since some notices are kept.
+    const notice = decode(Notice, copyOf(data));
+    if (notice !== undefined && this.#handle(from, notice)) return true;
+    // Notices build on each other, so nothing can follow one that is refused.
+    this.giveUpOn([from]);
+    return this.#drop('malformed');
+  }
+
+  echo(from: Opponent, data: Uint8Array): boolean {
+    const notices = decode(Echo, data);
+    const isSound = notices?.every(
+      (notice) => (notice.type === 'commit' || notice.type === 'reveal') && this.#handle(from, notice),
+    );
+    return isSound ?? false;
+  }
+
+  #handle(from: Opponent, notice: Notice): boolean {
+    switch (notice.type) {
       case 'command':
-        return this.#receiveCommand(from, notice);
+        return this.#sealing === undefined && this.#takeCommand(from, notice);
+      case 'commit':
+        return this.#sealing?.committed(from, notice) ?? false;
+      case 'reveal':
+        return this.#sealing?.revealed(from, notice) ?? false;
+      case 'ready':
+        from.readyAtMs ??= this.venue.peer.env.nowMs() - from.rttMs / 2;
+        from.pace = { ...from.pace, rttMs: notice.rttMs };
+        break;
+      case 'pace':
+        from.pace = notice;
+        break;
+      case 'tail':
       case 'report':
-        return this.#departures.receive(from, notice) || this.#drop('malformed');
-      case 'hashes':
-        this.#desyncs.receive(from, notice);
-        return true;
-      case undefined:
-        return this.#drop('malformed');
+        // A stint that the sender knows of may be admitted by inputs that have come and are not yet applied.
+        this.settle();
+        if (!from.gone) this.departures.receive(from, notice);
+        break;
+      case 'wantState':
+        this.desyncs.sendState(from);
+        break;
+      default:
+        this.desyncs.receive(from, notice);
     }
-  };
+    return true;
+  }
 
-  #receiveCommand(from: Opponent, { seat, index, name, data }: Message<Notice, 'command'>): boolean {
-    const log = this.log.of(seat);
-    if (log === undefined || log === this.own) return this.#drop('unexpected');
-    // A departed seat's commands come from everyone who has them.
-    if (index < log.commandCount || log.endTick < Infinity) return true;
-    const fits = log.commandBytes + chargeOf({ data }) <= 3 * COMMAND_BUDGET_BYTES;
-    if (fits && index === log.commandCount && decodeValue(data) !== undefined) {
-      log.addCommand({ seat, name, data: copyOf(data) });
-      return true;
+  #takeCommand({ stint }: Opponent, command: Message<Notice, 'command'>): boolean {
+    const log = stint.logs.find(({ seat }) => seat === command.seat);
+    if (log === undefined || command.index > log.commandCount) return false;
+    // It may have come already, in a feed or in the tail of a peer that left.
+    return command.index < log.commandCount || acceptCommand(stint, log, command);
+  }
+
+  #meet(stint: Stint): void {
+    const isFounding = stint.knownFrom === 0 && this.own.knownFrom === 0;
+    const opponent = new Opponent(
+      this.venue,
+      this.own,
+      stint,
+      isFounding ? FOUNDER_PATIENCE_MS : NEWCOMER_PATIENCE_MS,
+      this,
+    );
+    this.#met.add(stint);
+    this.#present = [...this.#present, opponent];
+    if (!isFounding) this.departures.greet(opponent);
+    if (this.#sealing) return;
+    for (const log of this.own.logs) {
+      const first = log.at(opponent.ackedTicks - 1).commandCount;
+      log
+        .commands(first, log.commandCount)
+        .forEach((command, offset) => opponent.tell({ type: 'command', index: first + offset, ...command }));
     }
-    // The seat's log cannot go on past a command that is missing.
-    this.#departures.giveUpOn([from]);
-    return this.#drop(fits ? 'malformed' : 'overLimit');
   }
 
   #drop(reason: DropReason): false {
-    this.#peer.drops.count(reason);
+    this.venue.peer.drops.count(reason);
     return false;
   }
 }

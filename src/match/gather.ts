@@ -1,47 +1,46 @@
-// Waiting at the hub, under a code, until enough players have come.
+// Waiting at the hub, under a code, until enough players have come or the match turns out to be under way.
 import { onAbort } from '../base/abort.js';
 import type { Cancel } from '../base/env.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
-import type { Game, Scalars } from '../game/types.js';
+import type { Scalars } from '../game/types.js';
 import type { PeerCore } from '../peer/peer.js';
-import type { Member } from '../sync/types.js';
 import { copyOf } from '../wire/bytes.js';
-import type { FromHub, GroupMember } from '../wire/hub-protocol.js';
+import type { FromHub, GroupMember, Message, PeerId, Start } from '../wire/hub-protocol.js';
 import { decodeValue } from '../wire/value.js';
-import { applicationOf, errorOf } from './rules.js';
-import type { MatchOptions } from './types.js';
+import { type Application, CodeHold } from './code-hold.js';
+import { hubError } from './refusals.js';
+import { type Rules, rulesFrom } from './rules.js';
+import type { MatchPreferences } from './types.js';
 
 /** How long a waiting player gives a lost hub to come back. */
 const HUB_PATIENCE_MS = 4000;
 
 export interface Gathering {
-  /** Random, and so also the seed of the game's generator. */
-  readonly id: string;
-  readonly members: readonly GroupMember[];
+  readonly application: Application;
+  readonly start: Start;
+  readonly rules: Rules;
   readonly settings: Uint8Array;
-  /** Gives up this peer's hold on the code, or with `ended` everyone's. */
-  release(ended: boolean): void;
+  /** Empty if the match began without this peer, which then has `contacts`. */
+  readonly founders: readonly GroupMember[];
+  readonly contacts: readonly PeerId[];
+  readonly rank: number;
+  readonly hold: CodeHold;
 }
 
-export function rosterOf(members: readonly GroupMember[]): Member[] {
-  return members.map(({ seat, peer, profile }) => ({ seat, peer, profile: decodeValue(profile)?.value }));
-}
+type Waiting = Pick<MatchPreferences<Scalars>, 'onWaiting'> & { signal?: AbortSignal };
 
-export async function gather(peer: PeerCore, game: Game, options: MatchOptions<Scalars>): Promise<Gathering> {
+export async function gather(peer: PeerCore, application: Application, options: Waiting): Promise<Gathering> {
   const { hub, env } = peer;
-  const application = applicationOf(peer.id, game, options);
   let request = -1;
   let cancelPatience: Cancel | undefined;
-  const release = (ended: boolean): void => hub.send({ type: 'release', request, ended });
   const cleanUps: Cancel[] = [() => cancelPatience?.()];
-
   try {
     return await new Promise<Gathering>((resolve, reject) => {
       const apply = (): void => {
         cancelPatience?.();
         cancelPatience = undefined;
         request = hub.newRequest();
-        hub.send({ type: 'join', request, ...application });
+        hub.send({ type: 'join', request, ...application, playing: undefined });
       };
       const offline = (): void => {
         cancelPatience ??= env.after(HUB_PATIENCE_MS, () => reject(hub.unreachable()));
@@ -51,48 +50,69 @@ export async function gather(peer: PeerCore, game: Game, options: MatchOptions<S
         if (message.type === 'refused') {
           // This tab was frozen when the roll was called, as a phone's is while its owner shares the link.
           if (message.reason === 'silent') apply();
-          else reject(errorOf(message.reason, message.term, game, application));
-        } else if (!isSound(message.members, peer, game)) reject(badRoster());
-        else if (message.type === 'waiting') showWaiting(peer, message.members, options);
-        else resolve({ id: message.id, members: message.members, settings: copyOf(message.settings), release });
+          else reject(hubError(message.reason, message.term, application.code, application.terms));
+        } else if (!isSound(message, peer.id, application.capacity)) reject(badRoster());
+        else if (message.type === 'waiting') showWaiting(peer, message, options);
+        else resolve(gatheringOf(peer, application, message));
       };
       cleanUps.push(
         hub.watch({ message, online: apply, offline, rejected: reject }),
-        peer.beforeClose(() => reject(closedWhileJoining())),
+        peer.beforeClose(() => reject(new PlaymeshError('closed', 'The peer was closed before the match began.'))),
         onAbort(options.signal, 'Joining', reject),
       );
       if (!hub.online) offline();
       else if (!options.signal?.aborted) apply();
     });
   } catch (error) {
-    if (request >= 0) release(false);
+    if (request >= 0) hub.send({ type: 'release', request, ended: false });
     throw error;
   } finally {
     for (const cleanUp of cleanUps) cleanUp();
   }
 }
 
-export function closedWhileJoining(): PlaymeshError {
-  return new PlaymeshError('closed', 'The peer was closed before the match began. Connect again to play.');
+function gatheringOf(
+  peer: PeerCore,
+  application: Application,
+  message: Message<FromHub, 'started' | 'running'>,
+): Gathering {
+  const { start, terms, invited, request } = message;
+  const settings = copyOf(message.settings);
+  const { members, contacts, rank } = { members: [], contacts: [], rank: 0, ...message };
+  const isKnownToHub = message.type === 'started' || application.seatCount === 0;
+  const hold = new CodeHold(
+    peer.hub,
+    { ...application, terms, invited, settings },
+    start,
+    isKnownToHub ? request : undefined,
+  );
+  return { application, start, rules: rulesFrom(terms, invited), settings, founders: members, contacts, rank, hold };
 }
 
-function showWaiting(peer: PeerCore, members: readonly GroupMember[], options: MatchOptions<Scalars>): void {
+function showWaiting(peer: PeerCore, { members, startsAt }: Message<FromHub, 'waiting'>, options: Waiting): void {
   try {
     // Dialling now means that the paths are ready when the last player comes.
     for (const member of members) if (member.peer !== peer.id) peer.connections.to(member.peer);
-    options.onWaiting?.(rosterOf(members));
+    const roster = members.flatMap(({ seats, peer, profile }) =>
+      seats.map((seat) => ({ seat, peer, profile: decodeValue(profile)?.value })),
+    );
+    options.onWaiting?.(roster, { minPlayers: startsAt });
   } catch (cause) {
     peer.report(cause instanceof PlaymeshError ? cause : wrapThrown('listener-threw', 'onWaiting threw', cause));
   }
 }
 
 /** The creator's word sets the size of the group, and it may not be this game's. */
-function isSound(members: readonly GroupMember[], peer: PeerCore, game: Game): boolean {
-  const seatsAscend = members.every(
-    ({ seat }, place) => seat < game.maxPlayers && seat > (members[place - 1]?.seat ?? -1),
-  );
-  const peers = new Set(members.map((member) => member.peer));
-  return seatsAscend && peers.size === members.length && peers.has(peer.id);
+function isSound(
+  message: Message<FromHub, 'waiting' | 'started' | 'running'>,
+  self: PeerId,
+  capacity: number,
+): boolean {
+  const seats = message.type === 'running' ? message.start.seats : message.members.flatMap((member) => member.seats);
+  if (!seats.every((seat, place) => seat < capacity && seat > (seats[place - 1] ?? -1))) return false;
+  if (message.type === 'running') return true;
+  const peers = new Set(message.members.filter((member) => member.seats.length > 0).map(({ peer }) => peer));
+  return peers.size === message.members.length && peers.has(self);
 }
 
 function badRoster(): PlaymeshError {

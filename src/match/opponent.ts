@@ -1,47 +1,81 @@
-// Another player of a match: the two lanes to them, and what is known of how they keep up.
+// Another stint that is in play beside this peer's: the two lanes to its peer, and what is known of how it keeps up.
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
-import type { SeatLog } from '../sync/seat-log.js';
+import type { Stint } from '../sync/stint.js';
 import { encode } from '../wire/codec.js';
-import { Notice } from './messages.js';
+import type { Message } from '../wire/hub-protocol.js';
+import { PRIORITY } from './limits.js';
+import { Echo, Notice } from './notices.js';
 import { Advantage } from './pacer.js';
+import type { Venue } from './venue.js';
 
 /** A failed path must be noticed within a fraction of a second. */
 const HEARTBEAT_MS = 250;
-/** Above any channel that a user is likely to open. */
-const PRIORITY = 1e9;
+const MAX_ECHOED = 16;
+const MAX_ECHO_BYTES = 800;
 
-export interface LaneNames {
-  readonly inputs: string;
-  readonly notices: string;
+export interface OpponentHandlers {
+  /** These three return false for a message that makes no sense. */
+  inputs(from: Opponent, data: Uint8Array): boolean;
+  notice(from: Opponent, data: Uint8Array): boolean;
+  echo(from: Opponent, data: Uint8Array): boolean;
+  lost(opponent: Opponent): void;
+}
+
+interface Line {
+  readonly connection: Connection;
+  readonly inputs: Outbox;
+  readonly notices: Outbox;
+  echoes?: Outbox;
+  readonly release: () => void;
 }
 
 export class Opponent {
-  readonly log: SeatLog;
-  readonly connection: Connection;
+  readonly stint: Stint;
   readonly advantage = new Advantage();
-  /** They have this player's inputs for the ticks below this. */
-  ackedTicks = 0;
+  /** They have this peer's inputs for the ticks below this. */
+  ackedTicks: number;
   lastHeardMs: number;
   /** When they were ready to start, on this peer's clock. */
   readyAtMs: number | undefined;
-  /** Nothing more is taken from a seat once it is gone. */
+  pace: Omit<Message<Notice, 'pace'>, 'type'> = { rttMs: 0, waits: 'seldom' };
+  /** Nothing more is taken from a stint once it is gone. */
   gone = false;
-  readonly #inputs: Outbox;
-  readonly #notices: Outbox;
-  readonly #release: () => void;
+  readonly #venue: Venue;
+  readonly #handlers: OpponentHandlers;
+  readonly #laneSuffix: string;
+  readonly #stopListening: (() => void)[];
+  #line: Line;
+  /** What was urged in this frame and the last, newest last. */
+  #urged: [Notice[], Notice[]] = [[], []];
+  /** What they were told, until they are heard: the link may be one to their peer as it was before a reload. */
+  #unheard: Uint8Array[] | undefined = [];
 
-  constructor(log: SeatLog, connection: Connection, lanes: LaneNames, lost: () => void) {
-    this.log = log;
-    this.connection = connection;
-    this.lastHeardMs = connection.env.nowMs();
-    this.#inputs = connection.addLane(lanes.inputs, 'latest', PRIORITY + 1);
-    this.#notices = connection.addLane(lanes.notices, 'ordered', PRIORITY);
-    this.#release = connection.lease({ heartbeatMs: HEARTBEAT_MS, lost });
+  /** They have `patienceMs` more than usual to be heard for the first time. */
+  constructor(venue: Venue, own: Stint, stint: Stint, patienceMs: number, handlers: OpponentHandlers) {
+    const { connections, env, drops } = venue.peer;
+    this.stint = stint;
+    this.#venue = venue;
+    this.#handlers = handlers;
+    // A newcomer has the log up to the entry that admitted it.
+    this.ackedTicks = Math.max(own.startTick, stint.knownFrom);
+    this.lastHeardMs = env.nowMs() + patienceMs;
+    // Lanes are named for both stints, so that nothing from an earlier one can be taken for this one's.
+    this.#laneSuffix = `${venue.id} ${own.id}>${stint.id}`;
+    this.#line = this.#connect();
+    this.#stopListening = (['inputs', 'notice', 'echo'] as const).map((kind) =>
+      connections.listen(`${kind} ${venue.id} ${stint.id}>${own.id}`, (from, data) => {
+        if (from !== stint.peer) drops.count('unexpected');
+        if (from !== stint.peer || !handlers[kind](this, data)) return false;
+        this.#unheard = undefined;
+        this.lastHeardMs = env.nowMs();
+        return true;
+      }),
+    );
   }
 
-  get seat(): number {
-    return this.log.seat;
+  get connection(): Connection {
+    return this.#line.connection;
   }
 
   get rttMs(): number {
@@ -49,22 +83,56 @@ export class Opponent {
   }
 
   get undeliveredBytes(): number {
-    return this.#notices.pendingBytes;
+    return this.#line.notices.pendingBytes;
   }
 
   sendInputs(packet: Uint8Array): void {
-    this.#inputs.push(packet);
+    if (this.connection.closed) {
+      this.#line = this.#connect();
+      for (const notice of this.#unheard ?? []) this.#line.notices.push(notice);
+    }
+    this.#line.inputs.push(packet);
+    const [earlier, later] = this.#urged;
+    if (earlier.length + later.length === 0) return;
+    this.#urged = [later, []];
+    const echo = encode(Echo, [...earlier, ...later].slice(0, MAX_ECHOED));
+    if (echo.length > MAX_ECHO_BYTES) return;
+    this.#line.echoes ??= this.connection.addLane(`echo ${this.#laneSuffix}`, 'latest', PRIORITY.inputs);
+    this.#line.echoes.push(echo);
+  }
+
+  /** Tells it, and repeats it with the next two input packets. */
+  urge(notice: Notice): void {
+    this.tell(notice);
+    this.#urged[1].push(notice);
   }
 
   tell(notice: Notice): void {
-    this.#notices.push(encode(Notice, notice));
+    const bytes = encode(Notice, notice);
+    this.#unheard?.push(bytes);
+    this.#line.notices.push(bytes);
   }
 
   /** What they were told still reaches them. */
   part(): void {
     this.gone = true;
-    this.#inputs.close();
-    this.#notices.close();
-    this.#release();
+    this.#line.inputs.close();
+    this.#line.notices.close();
+    this.#line.echoes?.close();
+    this.#line.release();
+    for (const stop of this.#stopListening) stop();
+  }
+
+  #connect(): Line {
+    const connection = this.#venue.peer.connections.to(this.stint.peer);
+    const lost = (): void => {
+      if (this.#unheard === undefined) this.#handlers.lost(this);
+    };
+    return {
+      connection,
+      inputs: connection.addLane(`inputs ${this.#laneSuffix}`, 'latest', PRIORITY.inputs),
+      notices: connection.addLane(`notice ${this.#laneSuffix}`, 'ordered', PRIORITY.notices),
+      release: connection.lease({ heartbeatMs: HEARTBEAT_MS, lost }),
+    };
   }
 }

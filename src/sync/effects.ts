@@ -11,12 +11,12 @@ interface Announced {
 }
 
 export class Effects {
-  readonly #seat: number;
+  /** The local seats, for effects that are meant for some players only. */
+  seats: readonly number[] = [];
   readonly #raise: (name: keyof EffectEvents, effect: Effect) => void;
   readonly #byTick = new Map<number, Map<string, Announced>>();
 
-  constructor(seat: number, raise: (name: keyof EffectEvents, effect: Effect) => void) {
-    this.#seat = seat;
+  constructor(raise: (name: keyof EffectEvents, effect: Effect) => void) {
     this.#raise = raise;
   }
 
@@ -30,7 +30,7 @@ export class Effects {
       const kind = `${tick}:${name}:${(hashBytes(0, data) >>> 0).toString(36)}`;
       const place = equals.get(kind) ?? 0;
       equals.set(kind, place + 1);
-      if (to !== undefined && !to.includes(this.#seat)) continue;
+      if (to !== undefined && !to.some((seat) => this.seats.includes(seat))) continue;
       const id = `${kind}:${place}`;
       const known = announced.get(id);
       if (known) known.stands = true;

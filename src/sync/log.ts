@@ -1,99 +1,181 @@
-// The log of a match: every seat's inputs and commands, in epochs. An epoch lasts until the seats change.
-import type { Input, InputSchema } from '../game/input.js';
-import { type Command, NONE, type Seating } from '../game/runner.js';
-import { SeatLog } from './seat-log.js';
+// The log of a match: every stint's inputs and commands, and the changes of seats that follow from them.
+import type { InputSchema } from '../game/input.js';
+import { type Command, NONE } from '../game/runner.js';
+import { decode, list, struct, type ValueOf, varint } from '../wire/codec.js';
+import { type Applicant, Entry, ENTRY_NAME, MAX_BUCKET_TICKS } from './entries.js';
+import { Epochs, type Seats } from './epochs.js';
+import { LOG_REACH_TICKS } from './limits.js';
+import { newStint, Stint, StintRecord } from './stint.js';
 
-/** How far behind its confirmed tick a peer keeps the log, for others that lag. More than a window and a delay. */
-export const RETAINED_TICKS = 128;
+/** Each seat has a few at most, since old ones are forgotten. */
+export const MAX_STINTS = 256;
 
-interface Epoch {
-  readonly startTick: number;
-  /** For the epoch's first tick, and for the rest. */
-  readonly first: Seating;
-  readonly later: Seating;
+const Buckets = struct({ fromTick: varint(), ticks: varint(MAX_BUCKET_TICKS) });
+export type Buckets = ValueOf<typeof Buckets>;
+export const FIRST_BUCKETS: Buckets = { fromTick: 0, ticks: 2 };
+
+/** All that a log needs in order to go on from `tick`. */
+export const LogRecord = struct({ tick: varint(), stints: list(StintRecord, MAX_STINTS), buckets: Buckets });
+export type LogRecord = ValueOf<typeof LogRecord>;
+
+export interface SeatRules {
+  readonly seatCount: number;
+  readonly holdTicks: number;
+  readonly lateJoin: boolean;
 }
+
+export type Vacancy = { seats: readonly number[]; resumes: boolean } | 'playing' | 'started' | 'full';
 
 export class Log {
   readonly schema: InputSchema;
-  /** In order of seat. */
-  readonly seats: readonly SeatLog[];
-  #epochs: Epoch[];
+  /** In order of admission. Replaced, never changed. */
+  stints: readonly Stint[];
+  /** Everything is known of the ticks below this, as of the last `settle`. */
+  completeTicks: number;
+  readonly #rules: SeatRules;
+  readonly #epochs: Epochs;
+  #buckets: Buckets[];
+  #forgottenTicks: number;
 
-  constructor(schema: InputSchema, seats: readonly number[]) {
+  constructor(schema: InputSchema, rules: SeatRules, { tick, stints, buckets }: LogRecord) {
     this.schema = schema;
-    this.seats = seats.map((seat) => new SeatLog(seat, schema.neutral));
-    this.#epochs = [epoch(0, seats, seats, NONE)];
+    this.#rules = rules;
+    this.stints = stints.map((record) => new Stint(record, schema, tick));
+    this.completeTicks = this.#forgottenTicks = tick;
+    this.#buckets = [buckets];
+    this.#epochs = new Epochs(() => this.stints, rules.holdTicks);
   }
 
-  /** Everything is known of the ticks below this. */
-  get completeTicks(): number {
-    let ticks = Infinity;
-    for (const { complete, endTick } of this.seats) if (complete < endTick) ticks = Math.min(ticks, complete);
-    return ticks;
+  stint(id: number): Stint | undefined {
+    return this.stints.find((stint) => stint.id === id);
   }
 
-  of(seat: number): SeatLog | undefined {
-    return this.seats.find((log) => log.seat === seat);
+  /** Past the complete ticks this is a guess: that no stint ends and none is admitted. */
+  seatsAt(tick: number): Seats {
+    return this.#epochs.at(tick);
   }
 
-  /** The same object for as long as the answer is the same. */
-  seatingAt(tick: number): Seating {
-    let index = this.#epochs.length - 1;
-    while (this.#epochs[index]!.startTick > tick) index--;
-    const { startTick, first, later } = this.#epochs[index]!;
-    return tick === startTick ? first : later;
+  /** The stint in the lowest seat that is present. */
+  leaderAt(tick: number): Stint | undefined {
+    return this.seatsAt(tick).holders.find((stint) => stint?.covers(tick));
   }
 
-  /** Where an input has not come, the guess is that the seat's last one goes on. */
-  inputAt(log: SeatLog, tick: number): Input {
-    return tick >= log.endTick ? this.schema.neutral : log.at(Math.min(tick, log.complete - 1));
+  bucketsAt(tick: number): Buckets {
+    return this.#buckets.findLast(({ fromTick }) => fromTick <= tick) ?? this.#buckets[0]!;
   }
 
+  /** The game's commands, as far as they are known. */
   commandsAt(tick: number): readonly Command[] {
     let commands: readonly Command[] = NONE;
-    for (const log of this.seats) {
-      const own = tick < log.complete ? log.commandsAt(tick) : NONE;
-      if (own.length > 0) commands = [...commands, ...own];
+    for (const stint of this.stints) {
+      if (!stint.covers(tick) || tick >= stint.complete) continue;
+      for (const log of stint.logs) {
+        const own = log.commandsIn(tick, tick + 1);
+        if (own.length > 0) commands = [...commands, ...own.filter(({ name }) => name !== ENTRY_NAME)];
+      }
     }
-    return commands;
+    return commands.length > 1 ? [...commands].sort((a, b) => a.seat - b.seat) : commands;
   }
 
-  /** Ends a seat after its last complete tick, which starts an epoch. */
-  end(log: SeatLog): void {
-    log.dropIncomplete();
-    // A seat that was never heard still joins before it leaves.
-    if (log.complete === 0) log.append(this.schema.neutral);
-    log.endTick = log.complete;
-    // Seats can end out of order, so the epochs from this one on are made anew.
-    this.#epochs = this.#epochs.filter(({ startTick }) => startTick < log.endTick);
-    const starts = new Set(
-      this.seats.map(({ endTick }) => endTick).filter((tick) => tick >= log.endTick && tick < Infinity),
-    );
-    const seatsWhere = (holds: (log: SeatLog) => boolean): number[] => this.seats.filter(holds).map(({ seat }) => seat);
-    for (const start of [...starts].sort((a, b) => a - b)) {
-      const staying = seatsWhere(({ endTick }) => endTick > start);
-      this.#epochs.push(
-        epoch(
-          start,
-          staying,
-          NONE,
-          seatsWhere(({ endTick }) => endTick === start),
-        ),
-      );
+  /** Moves `completeTicks` as far as it can go, and applies the entries that it passes. */
+  settle(): void {
+    for (let tick = this.completeTicks; this.#isComplete(tick); this.completeTicks = ++tick) {
+      for (const stint of this.stints) {
+        if (!stint.covers(tick)) continue;
+        for (const { name, data } of stint.logs[0]!.commandsIn(tick, tick + 1)) {
+          if (name === ENTRY_NAME) this.#apply(decode(Entry, data), stint, tick);
+        }
+      }
     }
   }
 
-  /** The first tick of a seat that another peer may still need. */
-  retainedFrom(log: SeatLog, confirmedTicks: number): number {
-    return Math.max(0, Math.min(confirmedTicks, log.complete) - RETAINED_TICKS);
+  /** Ends a stint after its last complete tick. */
+  end(stint: Stint): void {
+    stint.dropIncomplete();
+    // A founder who was never heard is in `setup`'s seats, and so must join before going away.
+    if (stint.complete === 0) for (const log of stint.logs) log.append(this.schema.neutral);
+    stint.endTick = stint.complete;
+    this.#epochs.invalidate();
   }
 
+  /** Where the applicant would sit, judged only by what is final at the first tick that is not complete. */
+  vacancyFor({ peer, seatCount, wantedSeat }: Applicant): Vacancy {
+    const tick = this.completeTicks;
+    const open = this.stints.filter(({ endTick }) => tick < endTick);
+    if (open.some((stint) => stint.peer === peer)) return 'playing';
+    const { holders } = this.seatsAt(tick);
+    const all = Array.from({ length: this.#rules.seatCount }, (_, seat) => seat);
+    const held = all.filter((seat) => holders[seat]?.peer === peer);
+    if (held.length > 0) return { seats: held, resumes: true };
+    const free = all.filter((seat) => holders[seat] === undefined && !open.some(({ seats }) => seats.includes(seat)));
+    if (free.length < seatCount || seatCount === 0) return 'full';
+    if (!this.#rules.lateJoin) return 'started';
+    const start = Math.max(0, Math.min(free.indexOf(wantedSeat), free.length - seatCount));
+    return { seats: free.slice(start, start + seatCount), resumes: false };
+  }
+
+  /** Seats the applicant if there is room. The stint starts `leadTicks` after the first tick that is not complete. */
+  admit(applicant: Applicant, leadTicks: number): Stint | undefined {
+    const vacancy = this.vacancyFor(applicant);
+    if (typeof vacancy === 'string' || this.stint(applicant.id) || this.stints.length >= MAX_STINTS) return undefined;
+    const knownFrom = this.completeTicks + 1;
+    const record = newStint(applicant, vacancy.seats, {
+      knownFrom,
+      startTick: knownFrom + leadTicks,
+      resumes: vacancy.resumes,
+    });
+    const stint = new Stint(record, this.schema, 0);
+    this.stints = [...this.stints, stint];
+    this.#epochs.invalidate();
+    return stint;
+  }
+
+  /** `tick` must be within reach of the confirmed one. */
+  recordAt(tick: number): LogRecord {
+    const stints = this.stints.filter(({ knownFrom }) => knownFrom <= tick).map((stint) => stint.recordAt(tick));
+    return { tick, stints, buckets: this.bucketsAt(tick) };
+  }
+
+  /** Lets go of what lies out of reach behind the confirmed tick. */
   forget(confirmedTicks: number): void {
-    for (const log of this.seats) log.forgetCommandsBefore(this.retainedFrom(log, confirmedTicks));
+    const tick = confirmedTicks - LOG_REACH_TICKS;
+    if (tick <= this.#forgottenTicks) return;
+    this.#forgottenTicks = tick;
+    let hasSpent = false;
+    for (const stint of this.stints) {
+      if (tick > stint.firstTick) for (const log of stint.logs) log.forgetCommandsBefore(Math.min(tick, stint.endTick));
+      hasSpent ||= stint.endTick < tick;
+    }
+    while (this.#buckets.length > 1 && this.#buckets[1]!.fromTick <= tick) this.#buckets.shift();
+    if (hasSpent && tick % 64 === 0) this.#forgetStints(tick);
   }
-}
 
-function epoch(startTick: number, seats: readonly number[], joined: readonly number[], left: readonly number[]): Epoch {
-  const later = { seats: Object.freeze([...seats]), away: NONE, joined: NONE, left: NONE };
-  return { startTick, first: { ...later, joined: Object.freeze([...joined]), left: Object.freeze([...left]) }, later };
+  #forgetStints(tick: number): void {
+    const { holders } = this.seatsAt(tick - 1);
+    // A seat that awaits a returning peer goes back to the earlier stint's hold if that peer never plays.
+    const isAwaited = holders.some((holder) => holder !== undefined && holder.startTick >= tick);
+    if (!isAwaited) this.stints = this.stints.filter((stint) => stint.endTick >= tick || holders.includes(stint));
+  }
+
+  #isComplete(tick: number): boolean {
+    let goesOn = false;
+    for (const stint of this.stints) {
+      if (stint.covers(tick) && tick >= stint.complete) return false;
+      goesOn ||= tick < stint.endTick;
+    }
+    return goesOn;
+  }
+
+  #apply(entry: Entry | undefined, author: Stint, tick: number): void {
+    if (entry?.type === 'admit') this.admit(entry.applicant, entry.leadTicks);
+    else if (entry?.type === 'leave') {
+      author.leaves = true;
+      this.#epochs.invalidate();
+    } else if (entry?.type === 'bucket' && entry.ticks > 0 && this.leaderAt(tick) === author) {
+      this.#buckets = [
+        ...this.#buckets.filter(({ fromTick }) => fromTick <= tick),
+        { fromTick: tick + 1, ticks: entry.ticks },
+      ];
+    }
+  }
 }

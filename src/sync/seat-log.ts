@@ -2,9 +2,8 @@
 import { Queue } from '../base/queue.js';
 import { type Input, sameInput } from '../game/input.js';
 import { type Command, NONE } from '../game/runner.js';
+import { LOG_TICKS } from './limits.js';
 
-/** Inputs are kept in a ring of this many ticks. */
-export const LOG_TICKS = 512;
 const COMMAND_OVERHEAD_BYTES = 256;
 
 export function chargeOf(command: Pick<Command, 'data'>): number {
@@ -14,21 +13,22 @@ export function chargeOf(command: Pick<Command, 'data'>): number {
 export class SeatLog {
   readonly seat: number;
   /** Inputs are known for the ticks below this. */
-  received = 0;
+  received: number;
   /** And for the ticks below this, so are their commands, which travel apart. */
-  complete = 0;
-  /** The first tick without this seat. */
-  endTick = Infinity;
+  complete: number;
   commandBytes = 0;
-  readonly #neutral: Input;
+  readonly #before: Input;
   readonly #inputs: Input[];
   readonly #commands = new Queue<Command>();
-  #firstCommand = 0;
+  #firstCommand: number;
 
-  constructor(seat: number, neutral: Input) {
+  /** `before` stands for the input before the first tick. */
+  constructor(seat: number, before: Input, firstTick = 0) {
     this.seat = seat;
-    this.#neutral = neutral;
-    this.#inputs = new Array<Input>(LOG_TICKS).fill(neutral);
+    this.received = this.complete = firstTick;
+    this.#before = before;
+    this.#firstCommand = before.commandCount;
+    this.#inputs = new Array<Input>(LOG_TICKS).fill(before);
   }
 
   /** How many commands have ever been added. */
@@ -36,13 +36,17 @@ export class SeatLog {
     return this.#firstCommand + this.#commands.length;
   }
 
-  /** A run of equal inputs is one object. Before the first tick the input is neutral. */
+  get last(): Input {
+    return this.at(this.received - 1);
+  }
+
+  /** A run of equal inputs is one object. */
   at(tick: number): Input {
-    return tick < 0 ? this.#neutral : this.#inputs[tick % LOG_TICKS]!;
+    return tick < 0 ? this.#before : this.#inputs[tick % LOG_TICKS]!;
   }
 
   append(input: Input): void {
-    const last = this.at(this.received - 1);
+    const { last } = this;
     this.#inputs[this.received++ % LOG_TICKS] = sameInput(input, last) ? last : input;
     this.#advance();
   }
@@ -53,14 +57,15 @@ export class SeatLog {
     this.#advance();
   }
 
-  command(index: number): Command {
-    return this.#commands.at(index - this.#firstCommand)!;
+  /** Those from number `first` up to `end`. */
+  commands(first: number, end: number): readonly Command[] {
+    if (end <= first) return NONE;
+    return Array.from({ length: end - first }, (_, offset) => this.#commands.at(first + offset - this.#firstCommand)!);
   }
 
-  commandsAt(tick: number): readonly Command[] {
-    const first = this.at(tick - 1).commandCount;
-    const length = this.at(tick).commandCount - first;
-    return length === 0 ? NONE : Array.from({ length }, (_, offset) => this.command(first + offset));
+  /** Those that take effect in the ticks from `from` up to `to`. */
+  commandsIn(from: number, to: number): readonly Command[] {
+    return this.commands(this.at(from - 1).commandCount, this.at(to - 1).commandCount);
   }
 
   forgetCommandsBefore(tick: number): void {
@@ -69,9 +74,8 @@ export class SeatLog {
     }
   }
 
-  /** Drops inputs that still wait for commands, so that commands from elsewhere cannot lengthen the log unasked. */
-  dropIncomplete(): void {
-    this.received = this.complete;
+  truncate(ticks: number): void {
+    this.received = this.complete = ticks;
   }
 
   #advance(): void {

@@ -1,13 +1,16 @@
 // The timeline: it computes the log's ticks ahead of what is known, and rolls back when a guess proves wrong.
 import { invariant, PlaymeshError, wrapThrown } from '../base/errors.js';
+import { mix } from '../base/hash.js';
 import { type Input, sameInput } from '../game/input.js';
-import { type Outcome, type Runner, type Seating, UNEVENTFUL } from '../game/runner.js';
+import { type Outcome, type Runner, UNEVENTFUL } from '../game/runner.js';
 import type { Snapshot } from '../game/state.js';
+import type { Seats } from './epochs.js';
+import { type Guess, repeatLast } from './guesser.js';
+import { History, type Moment } from './history.js';
+import { MAX_WINDOW_TICKS } from './limits.js';
 import type { Log } from './log.js';
 
-/** No more ticks than this are ever unconfirmed. */
-export const MAX_WINDOW_TICKS = 63;
-const RECORDS = MAX_WINDOW_TICKS + 1;
+const RECORDS = MAX_WINDOW_TICKS + 2;
 
 // While every guess is wrong, saving the predicted ticks is wasted: the next rollback goes past them. So after a long
 // run of wrong guesses a large state is saved only when confirmed, and the first right guess costs one recomputation.
@@ -16,7 +19,7 @@ const CHEAP_SAVE_BYTES = 8 * 1024;
 
 /** One computed tick: what went into it, and what came out. */
 export interface TickRecord {
-  seating: Seating;
+  seats: Seats;
   readonly inputs: Input[];
   outcome: Outcome;
   after: Snapshot | undefined;
@@ -24,90 +27,121 @@ export interface TickRecord {
 
 export interface TimelineObserver {
   computed(tick: number, outcome: Outcome): void;
-  /** `hash` covers this tick's state and all before it. The record is only lent. */
+  /** The record is only lent. */
   confirmed(tick: number, record: Readonly<TickRecord>, hash: number): void;
 }
 
 export class Timeline {
+  readonly history: History;
   ticks = 0;
-  confirmedTicks = 0;
   /** Set once the tick that ended play is confirmed. */
   ended = false;
+  guess: Guess = repeatLast;
   rollbacks = 0;
   rollbackDepth = 0;
   recomputedTicks = 0;
+  /** Grows whenever the state may have changed. */
+  revision = 0;
+  #log: Log;
   readonly #runner: Runner;
-  readonly #log: Log;
   readonly #observer: TimelineObserver;
   readonly #records: TickRecord[];
   /** Reused last in, first out, which keeps a large state in the processor's cache. */
   readonly #spare: Snapshot[] = [];
-  /** The state after the confirmed ticks, and, once drawing has asked for it, the one before that. */
-  #base: Snapshot;
-  #beforeBase: Snapshot | undefined;
-  #keepsPrevious = false;
-  #hash: number;
   #wrongStreak = 0;
 
+  /** The runner's state must be as `setup` left it. */
   constructor(runner: Runner, log: Log, maxPlayers: number, observer: TimelineObserver) {
     this.#runner = runner;
     this.#log = log;
     this.#observer = observer;
     this.#records = Array.from({ length: RECORDS }, () => ({
-      seating: log.seatingAt(0),
+      seats: log.seatsAt(0),
       inputs: new Array<Input>(maxPlayers).fill(log.schema.neutral),
       outcome: UNEVENTFUL,
       after: undefined,
     }));
-    this.#base = this.#save();
-    this.#hash = runner.baseHash;
+    const first = { ticks: 0, snapshot: this.#save(), hash: runner.baseHash >>> 0 };
+    this.history = new History(first, (snapshot) => this.#spare.push(snapshot));
+  }
+
+  get confirmedTicks(): number {
+    return this.history.ticks;
   }
 
   /** The state one tick ago. It may be missing at first, and is kept from then on. */
   previous(): Snapshot | undefined {
-    this.#keepsPrevious = true;
-    return this.ticks > this.confirmedTicks ? this.#snapshotBefore(this.ticks - 1) : this.#beforeBase;
+    this.history.keepsPrevious = true;
+    return this.#stateAt(this.ticks - 1);
   }
 
   /** Corrects what the log now shows to be wrong, and computes up to `targetTicks`. Throws what the game throws. */
   advance(targetTicks: number): void {
-    const completeTicks = this.#log.completeTicks;
-    const confirmedBefore = this.confirmedTicks;
+    const { completeTicks } = this.#log;
     const wrongTick = this.#firstWrongTick();
     if (wrongTick < this.ticks) this.#wrongStreak++;
-    else if (Math.min(completeTicks, this.ticks) > confirmedBefore) this.#wrongStreak = 0;
+    else if (Math.min(completeTicks, this.ticks) > this.confirmedTicks) this.#wrongStreak = 0;
 
     let redoFrom = wrongTick;
-    for (let tick = confirmedBefore; tick < Math.min(redoFrom, completeTicks); tick++) {
+    for (let tick = this.confirmedTicks; tick < Math.min(redoFrom, completeTicks); tick++) {
       if (this.#record(tick).after === undefined) redoFrom = tick;
     }
     if (redoFrom < this.ticks) this.#rollBack(redoFrom);
 
-    const skipsSaves = this.#wrongStreak >= STREAK_TO_SKIP_SAVES && this.#base.byteSize > CHEAP_SAVE_BYTES;
+    const skipsSaves =
+      this.#wrongStreak >= STREAK_TO_SKIP_SAVES && this.#stateAt(this.confirmedTicks)!.byteSize > CHEAP_SAVE_BYTES;
     this.#confirm(completeTicks);
     // Nothing is computed past an end, even a predicted one.
-    while (this.ticks < targetTicks && !(this.ticks > 0 && this.#record(this.ticks - 1).outcome.end)) {
-      const isPrevious = this.#keepsPrevious && this.ticks >= targetTicks - 2;
-      this.#compute(!skipsSaves || this.ticks < completeTicks || isPrevious);
+    while (this.ticks < targetTicks && !this.#isAtEnd) {
+      const mayBeDrawn = this.history.keepsPrevious && this.ticks >= targetTicks - 2;
+      const record = this.#compute(!skipsSaves || this.ticks < completeTicks || mayBeDrawn);
+      this.#observer.computed(this.ticks - 1, record.outcome);
       this.#confirm(completeTicks);
     }
+  }
+
+  /** Goes on from another moment, of this log or of a new one. */
+  restartAt(moment: Moment, log = this.#log): void {
+    this.#log = log;
+    this.#undo(this.confirmedTicks);
+    this.history.restartAt(moment);
+    this.ticks = moment.ticks;
+    this.#restore(moment.snapshot);
+  }
+
+  /** Computes the confirmed ticks again from `moment`, and tells nobody but `each`. Predictions are dropped. */
+  recomputeFrom(moment: Moment, each?: (ticks: number, state: Snapshot) => void): void {
+    const { confirmedTicks } = this;
+    this.restartAt(moment);
+    while (this.ticks < confirmedTicks) {
+      const state = this.#compute(true).after!;
+      this.#confirmNext();
+      each?.(this.ticks, state);
+    }
+  }
+
+  get #isAtEnd(): boolean {
+    return this.ended || (this.ticks > this.confirmedTicks && this.#record(this.ticks - 1).outcome.end !== undefined);
   }
 
   #record(tick: number): TickRecord {
     return this.#records[tick % RECORDS]!;
   }
 
-  #snapshotBefore(tick: number): Snapshot | undefined {
-    return tick === this.confirmedTicks ? this.#base : this.#record(tick - 1).after;
+  #stateAt(ticks: number): Snapshot | undefined {
+    return ticks <= this.confirmedTicks ? this.history.stateAt(ticks) : this.#record(ticks - 1).after;
   }
 
   #firstWrongTick(): number {
     const log = this.#log;
     for (let tick = this.confirmedTicks; tick < this.ticks; tick++) {
-      const { seating, inputs } = this.#record(tick);
-      if (seating !== log.seatingAt(tick)) return tick;
-      for (const seat of log.seats) {
-        if (tick < seat.complete && !sameInput(inputs[seat.seat]!, log.inputAt(seat, tick))) return tick;
+      const record = this.#record(tick);
+      const seats = log.seatsAt(tick);
+      if (record.seats.key !== seats.key) return tick;
+      record.seats = seats;
+      for (const stint of log.stints) {
+        if (tick < stint.startTick || tick >= stint.complete) continue;
+        for (const seat of stint.logs) if (!sameInput(record.inputs[seat.seat]!, seat.at(tick))) return tick;
       }
     }
     return this.ticks;
@@ -115,48 +149,63 @@ export class Timeline {
 
   #rollBack(wrongTick: number): void {
     let tick = wrongTick;
-    while (this.#snapshotBefore(tick) === undefined) tick--;
-    try {
-      this.#runner.state.restore(this.#snapshotBefore(tick)!);
-    } catch (cause) {
-      throw stateFailure(`Restoring the state of tick ${tick} failed`, cause);
-    }
+    while (this.#stateAt(tick) === undefined) tick--;
     this.rollbacks++;
     this.rollbackDepth = this.ticks - tick;
     this.recomputedTicks += this.rollbackDepth;
-    while (this.ticks > tick) {
+    this.#undo(tick);
+    this.#restore(this.#stateAt(tick)!);
+  }
+
+  #undo(toTicks: number): void {
+    while (this.ticks > toTicks) {
       const record = this.#record(--this.ticks);
       if (record.after) this.#spare.push(record.after);
       record.after = undefined;
     }
   }
 
-  #compute(saves: boolean): void {
+  #compute(saves: boolean): TickRecord {
     const log = this.#log;
     const tick = this.ticks;
-    invariant(tick - this.confirmedTicks < MAX_WINDOW_TICKS, 'predicted past the largest window');
+    invariant(tick - this.confirmedTicks <= MAX_WINDOW_TICKS, 'predicted past the largest window');
     const record = this.#record(tick);
-    record.seating = log.seatingAt(tick);
-    for (const seat of log.seats) record.inputs[seat.seat] = log.inputAt(seat, tick);
-    record.outcome = this.#runner.step(tick, record.seating, record.inputs, log.commandsAt(tick));
+    const { inputs } = record;
+    record.seats = log.seatsAt(tick);
+    for (let seat = 0; seat < inputs.length; seat++) inputs[seat] = log.schema.neutral;
+    for (const stint of log.stints) {
+      if (!stint.covers(tick)) continue;
+      const { complete } = stint;
+      for (const seat of stint.logs)
+        inputs[seat.seat] = tick < complete ? seat.at(tick) : this.guess(seat, complete, tick);
+    }
+    this.revision++;
+    record.outcome = this.#runner.step(tick, record.seats, inputs, log.commandsAt(tick));
     record.after = saves ? this.#save() : undefined;
     this.ticks++;
-    this.#observer.computed(tick, record.outcome);
+    return record;
   }
 
   #confirm(completeTicks: number): void {
     while (this.confirmedTicks < Math.min(completeTicks, this.ticks)) {
-      const record = this.#record(this.confirmedTicks);
-      invariant(record.after !== undefined, 'confirmed a tick that was not saved');
-      const freed = this.#keepsPrevious ? this.#beforeBase : this.#base;
-      if (this.#keepsPrevious) this.#beforeBase = this.#base;
-      if (freed) this.#spare.push(freed);
-      this.#base = record.after;
-      record.after = undefined;
-      this.#hash = this.#base.hash(this.#hash);
-      this.ended = record.outcome.end !== undefined;
-      this.#observer.confirmed(this.confirmedTicks++, record, this.#hash);
+      const tick = this.confirmedTicks;
+      const hash = this.#confirmNext();
+      this.ended = this.#record(tick).outcome.end !== undefined;
+      this.#observer.confirmed(tick, this.#record(tick), hash);
     }
+  }
+
+  #confirmNext(): number {
+    const tick = this.confirmedTicks;
+    const record = this.#record(tick);
+    invariant(record.after !== undefined, 'confirmed a tick that was not saved');
+    // The inputs are hashed too, so that peers who were told different things notice even if the game does not.
+    let hash = this.history.hashAt(tick)! | 0;
+    for (const stint of this.#log.stints) if (stint.covers(tick)) hash = mix(hash, stint.digestAt(tick));
+    hash = record.after.hash(hash) >>> 0;
+    this.history.add(record.after, hash);
+    record.after = undefined;
+    return hash;
   }
 
   #save(): Snapshot {
@@ -167,6 +216,15 @@ export class Timeline {
       throw stateFailure(`Saving the state at tick ${this.ticks} failed`, cause);
     }
     return snapshot;
+  }
+
+  #restore(snapshot: Snapshot): void {
+    this.revision++;
+    try {
+      this.#runner.state.restore(snapshot);
+    } catch (cause) {
+      throw stateFailure(`Restoring the state of tick ${this.ticks} failed`, cause);
+    }
   }
 }
 

@@ -30,6 +30,18 @@ export interface PlayEvents extends EffectEvents {
   close: void;
 }
 
+/** What peers that compute the game from a log of inputs have to tell. */
+export interface LogEvents<I extends Scalars> extends PlayEvents {
+  /** Once per tick, in order, when every seat's input is in. */
+  confirmed: { tick: number; inputs: readonly Values<I>[] };
+  /** The first tick that differs, and where: paths such as `shots.x[3]`. The match repairs itself and goes on. */
+  desync: { tick: number; paths: string[] };
+  /** This peer took over the others' timeline. What it had confirmed alone is void; 'confirmed' goes on at `tick`. */
+  resync: { tick: number };
+  /** That seat cannot compute the game at full speed, and holds the others up. It leaves if this lasts. */
+  slow: { seat: number; tick: number };
+}
+
 export interface Member {
   seat: number;
   peer: PeerId;
@@ -38,6 +50,7 @@ export interface Member {
 }
 
 export interface Play<S extends Fields> {
+  /** -1 for a spectator. With several local players, the first of their seats. */
   readonly seat: number;
   readonly roster: readonly Member[];
   /** What to draw, predictions included. It and its tables keep their identity; plain and custom values may not. */

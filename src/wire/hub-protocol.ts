@@ -31,8 +31,15 @@ export type Ticket = ValueOf<typeof Ticket>;
 const Term = struct({ name: text(32), value: text(128), stated: bool });
 export type Term = ValueOf<typeof Term>;
 
-const GroupMember = struct({ seat: varint(MAX_GROUP_SIZE - 1), peer: peerId, profile: bytes(MAX_PROFILE_BYTES) });
+const seat = varint(MAX_GROUP_SIZE - 1);
+const seats = list(seat, MAX_GROUP_SIZE);
+
+const GroupMember = struct({ seats, peer: peerId, profile: bytes(MAX_PROFILE_BYTES) });
 export type GroupMember = ValueOf<typeof GroupMember>;
+
+/** What the hub settles as a group starts. The id is random. */
+const Start = struct({ id: hex(8), seats });
+export type Start = ValueOf<typeof Start>;
 
 /** A link's packet on its way through the hub. The tags are random, and tell a link from its predecessors. */
 export const Envelope = struct({ fromTag: u32, toTag: u32, deaf: bool, packet: bytes(MAX_DATAGRAM_BYTES) });
@@ -42,6 +49,12 @@ const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES + 16) };
 /** Chosen by the peer, to match answers to a `join`. */
 const request = varint();
 const members = list(GroupMember, MAX_GROUP_SIZE);
+const charter = {
+  start: Start,
+  terms: list(Term, 16),
+  invited: list(peerId, MAX_GROUP_SIZE),
+  settings: bytes(MAX_SETTINGS_BYTES),
+};
 
 export const ToHub = union({
   /** `incarnation` is random for each start of a peer, and `attempt` counts the sockets that it has opened since. */
@@ -57,13 +70,17 @@ export const ToHub = union({
     invited: list(peerId, MAX_GROUP_SIZE),
     settings: bytes(MAX_SETTINGS_BYTES),
     profile: bytes(MAX_PROFILE_BYTES),
+    /** 0 for a spectator. */
+    seatCount: varint(MAX_GROUP_SIZE),
+    /** Given by a peer that is already playing: it came late, or the hub has lost sight of it. */
+    playing: optional(Start),
   },
   /** With `ended`, play is over for everyone. */
   release: { request, ended: bool },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
-export const Refusal = oneOf('differs', 'full', 'started', 'uninvited', 'duplicate', 'busy', 'silent');
+export const Refusal = oneOf('differs', 'full', 'uninvited', 'duplicate', 'busy', 'silent');
 export type Refusal = ValueOf<typeof Refusal>;
 
 export const FromHub = union({
@@ -74,8 +91,10 @@ export const FromHub = union({
   ping: { token: varint() },
   relay,
   unknownPeer: { peer: peerId },
-  waiting: { request, members },
-  started: { request, members, id: hex(8), terms: list(Term, 16), settings: bytes(MAX_SETTINGS_BYTES) },
+  waiting: { request, members, startsAt: varint(MAX_GROUP_SIZE) },
+  started: { request, ...charter, members },
+  /** Play is under way, and these peers can tell more. A spectator is fed only by one of lower `rank`, or a player. */
+  running: { request, ...charter, contacts: list(peerId, 2 * MAX_GROUP_SIZE), rank: varint() },
   refused: { request, reason: Refusal, term: optional(Term) },
 });
 export type FromHub = ValueOf<typeof FromHub>;

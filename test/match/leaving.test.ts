@@ -5,7 +5,7 @@ import { disagreement, players, scripted, sit } from '../support/tally.js';
 
 const LINK = { rttMs: 80, jitterMs: 10 };
 const DEAD = { rttMs: 80, loss: 1 };
-const restless = { options: (seat) => ({ input: scripted(seat, 1) }) };
+const restless = { options: (seat) => ({ input: scripted(seat, 1), holdSeatMs: 0 }) };
 
 function expectSameLeaves(group, seats) {
   expect(
@@ -43,7 +43,7 @@ test("with the hub gone, a crashed seat's last inputs and commands reach those w
     await sim.sleep(500);
     const reached = a.match.confirmedTicks;
     expect(reached).toBeGreaterThan(b.match.confirmedTicks + 2);
-    await sim.sleep(7000);
+    await sim.sleep(3000);
     expectSameLeaves([a, b], [2]);
     expect(a.saw('leave')[0].tick).toBeGreaterThanOrEqual(reached);
     expect(b.runs.commands.flat()).toEqual([{ seat: 2, name: 'last words', data: 'adieu' }]);
@@ -57,9 +57,9 @@ test('the survivors agree when another crashes while they are agreeing', async (
       sim.setNetwork((from, to) => (from === 2 && to !== 0 ? DEAD : { ...LINK, loss: 0.1 }));
       await sim.sleep(100);
       sim.crash(c.peer);
-      await sim.sleep(4900 + 10 * seed);
+      await sim.sleep(900 + 10 * seed);
       sim.crash(a.peer);
-      await sim.sleep(9000);
+      await sim.sleep(4000);
       expectSameLeaves([b, d], [0, 2]);
     });
   }

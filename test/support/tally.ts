@@ -2,7 +2,7 @@
 //
 // The oracle is a plain loop over plain objects. It shares only `fold` with the game, and nothing with the engine.
 import { defineGame, type Game, type Peer, type StepContext, t, type Values } from 'playmesh';
-import { joinMatch, type Match, type MatchEvents, type MatchOptions } from 'playmesh/match';
+import { joinMatch, type Match, type MatchEvents, watchMatch } from 'playmesh/match';
 import type { Sim, SimPeerOptions } from 'playmesh/sim';
 
 const input = { move: t.int(-100, 100), fire: t.bool };
@@ -11,7 +11,7 @@ type Input = typeof input;
 type Inputs = readonly Readonly<Values<Input>>[];
 type Events = MatchEvents<Input>;
 export type Tally = Game<Input, typeof state>;
-export type TallyOptions = Partial<MatchOptions<Input>>;
+export type TallyOptions = Partial<Parameters<typeof joinMatch<Input, typeof state>>[2]>;
 
 /** What the latest run of each tick saw and computed, which for a confirmed tick is final. */
 export interface Runs {
@@ -24,6 +24,7 @@ export interface Player {
   readonly peer: Peer;
   readonly match: Match<Input, typeof state>;
   readonly runs: Runs;
+  /** By tick, since the latest resync. */
   readonly confirmed: Inputs[];
   saw<Name extends keyof Events>(name: Name): Events[Name][];
 }
@@ -78,11 +79,20 @@ export async function sit(
   changes?: Parameters<typeof tally>[0],
 ): Promise<Player> {
   const { game, runs } = tally(changes);
-  const match = await joinMatch(peer, game, { code: 'TEST', input: scripted(0), ...options });
+  return observe(peer, await joinMatch(peer, game, { code: 'TEST', input: scripted(0), ...options }), runs);
+}
+
+export async function watch(peer: Peer, changes?: Parameters<typeof tally>[0]): Promise<Player> {
+  const { game, runs } = tally(changes);
+  return observe(peer, await watchMatch(peer, game, { code: 'TEST' }), runs);
+}
+
+export function observe(peer: Peer, match: Player['match'], runs: Runs): Player {
   const confirmed: Inputs[] = [];
   const seen = new Map<keyof Events, unknown[]>();
   match.on('confirmed', ({ tick, inputs }) => (confirmed[tick] = inputs));
-  for (const name of ['join', 'leave', 'desync', 'end', 'error', 'close'] as const) {
+  match.on('resync', () => (confirmed.length = 0));
+  for (const name of ['join', 'away', 'back', 'leave', 'desync', 'resync', 'slow', 'end', 'error', 'close'] as const) {
     seen.set(name, []);
     match.on(name, (event) => seen.get(name)!.push(event));
   }
@@ -106,27 +116,41 @@ export async function players(sim: Sim, count: number, lineup: Lineup = {}): Pro
   );
 }
 
-/** The sums of an offline run of what this player confirmed. */
+/** The sums of an offline run of what this player confirmed, with the seats that its events told of. */
 function offline(player: Player): number[] {
-  const leaves = player.saw('leave');
-  let seats = player.saw('join').map(({ seat }) => seat);
+  const changes = (['leave', 'join', 'away', 'back'] as const).flatMap((name) =>
+    player.saw(name).map((event) => ({ name, ...event })),
+  );
+  const seats = new Set<number>();
+  const away = new Set<number>();
   let sum = 0;
   return player.confirmed.map((inputs, tick) => {
-    for (const leave of leaves) if (leave.tick === tick) seats = seats.filter((seat) => seat !== leave.seat);
-    return (sum = fold(sum, inputs, { tick, seats, away: [], commands: player.runs.commands[tick]! }));
+    for (const { name, seat, tick: at } of changes) {
+      if (at !== tick) continue;
+      seats[name === 'leave' ? 'delete' : 'add'](seat);
+      away[name === 'away' ? 'add' : 'delete'](seat);
+    }
+    const seating = { seats: [...seats].sort((a, b) => a - b), away: [...away] };
+    return (sum = fold(sum, inputs, { tick, ...seating, commands: player.runs.commands[tick]! }));
   });
 }
 
-/** Undefined if every confirmed state of every player equals an offline run, and all confirmed the same. */
+/** Undefined if all that anyone confirmed equals an offline run of the longest log that reaches back to the start. */
 export function disagreement(group: readonly Player[], minTicks = 1): string | undefined {
-  const longest = offline(group.reduce((a, b) => (b.confirmed.length > a.confirmed.length ? b : a)));
+  const witnesses = group.filter(({ confirmed }) => 0 in confirmed);
+  if (witnesses.length === 0) return 'Nobody saw the match from its start.';
+  const reference = witnesses.reduce((a, b) => (b.confirmed.length > a.confirmed.length ? b : a));
+  const sums = offline(reference);
   for (const player of group) {
     const who = `Seat ${player.match.seat}`;
-    if (player.confirmed.length < minTicks) return `${who} confirmed only ${player.confirmed.length} ticks.`;
-    const wrong = offline(player).findIndex((sum, tick) => sum !== player.runs.sums[tick] || sum !== longest[tick]);
-    if (wrong >= 0) return `${who} differs from the offline run at tick ${wrong}.`;
+    const { confirmed, runs } = player;
     for (const { tick } of player.saw('desync')) return `${who} raised a desync at tick ${tick}.`;
     for (const { message } of player.saw('error')) return `${who} failed: ${message}`;
+    if (confirmed.length < minTicks) return `${who} confirmed only ${confirmed.length} ticks.`;
+    for (let tick = confirmed.findIndex(Boolean); tick < Math.min(confirmed.length, sums.length); tick++) {
+      const sameInputs = confirmed[tick]?.every(({ move }, seat) => move === reference.confirmed[tick]![seat]!.move);
+      if (!sameInputs || runs.sums[tick] !== sums[tick]) return `${who} differs from the offline run at tick ${tick}.`;
+    }
   }
   return undefined;
 }

@@ -1,16 +1,13 @@
 // The Env of a page or a worker.
 import type { Env } from '../../base/env.js';
-import { browserClock } from './clock.js';
+import { portableEnv } from './portable.js';
 import { peerShelf, playerShelf } from './shelves.js';
 import { openSocket } from './socket.js';
 import { dialWebRtc } from './webrtc.js';
 
 export function browserEnv(socketUrl: string, iceServers: readonly RTCIceServer[]): Env {
   return {
-    ...browserClock,
-    // Unlike `crypto.subtle`, this exists on plain HTTP too.
-    randomBytes: (length) => crypto.getRandomValues(new Uint8Array(length)),
-    log: (error) => console.error(error),
+    ...portableEnv,
     playerShelf,
     peerShelf: peerShelf(socketUrl),
     hubAddress: socketUrl,

@@ -1,0 +1,68 @@
+// A peer's hold on a code while it plays or watches, which lets the hub send others to it.
+import type { HubClient } from '../peer/hub-client.js';
+import type { FromHub, Message, PeerId, Start, ToHub } from '../wire/hub-protocol.js';
+
+export type Application = Omit<Message<ToHub, 'join'>, 'type' | 'request' | 'playing'>;
+
+export class CodeHold {
+  readonly #hub: HubClient;
+  readonly #application: Application;
+  readonly #start: Start;
+  readonly #stopWatching: () => void;
+  /** Undefined while the hub does not know of this peer. */
+  #request: number | undefined;
+  #keeps = false;
+  #directed: ((contacts: readonly PeerId[], rank: number) => void) | undefined;
+
+  /** `application` has the match's own terms, so that a hub that has restarted learns them again. */
+  constructor(hub: HubClient, application: Application, start: Start, request: number | undefined) {
+    this.#hub = hub;
+    this.#application = application;
+    this.#start = start;
+    this.#request = request;
+    this.#stopWatching = hub.watch({
+      offline: () => (this.#request = undefined),
+      online: () => this.#keeps && this.#apply(),
+      message: (message) => this.#receive(message),
+    });
+  }
+
+  /** For a player: holds the code from now on, whatever becomes of the socket. */
+  keep(): void {
+    this.#keeps = true;
+    if (this.#request === undefined) this.#apply();
+  }
+
+  /** For a spectator: takes a new place in the tree. */
+  askAgain(directed: (contacts: readonly PeerId[], rank: number) => void): void {
+    this.#directed = directed;
+    this.#release(false);
+    this.#apply();
+  }
+
+  /** With `ended`, the code is free for everyone. */
+  release(ended: boolean): void {
+    this.#stopWatching();
+    this.#release(ended);
+  }
+
+  #release(ended: boolean): void {
+    if (this.#request !== undefined) this.#hub.send({ type: 'release', request: this.#request, ended });
+    this.#request = undefined;
+  }
+
+  #apply(): void {
+    if (!this.#hub.online) return;
+    this.#request = this.#hub.newRequest();
+    this.#hub.send({ type: 'join', request: this.#request, ...this.#application, playing: this.#start });
+  }
+
+  #receive(message: FromHub): void {
+    if (!('request' in message) || message.request !== this.#request) return;
+    if (message.type === 'running' && message.start.id === this.#start.id)
+      this.#directed?.(message.contacts, message.rank);
+    if (message.type !== 'refused') return;
+    this.#request = undefined;
+    if (message.reason === 'silent' && this.#keeps) this.#apply();
+  }
+}

@@ -1,0 +1,95 @@
+// A match with no hub and no other peer: one player, several on a couch, or bots.
+import { checkOption } from '../base/check.js';
+import type { Clock } from '../base/env.js';
+import type { PlaymeshError } from '../base/errors.js';
+import { defineGame } from '../game/define.js';
+import type { Fields, Game, InputSource, Scalars } from '../game/types.js';
+import { LocalSeats } from '../sync/local-seats.js';
+import { Stage } from '../sync/stage.js';
+import { newStint } from '../sync/stint.js';
+import { ByteReader } from '../wire/bytes.js';
+import { MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, PEER_ID_BYTES } from '../wire/hub-protocol.js';
+import { BaseMatch } from './base-match.js';
+import { encodeWithin, sourcesOf } from './options.js';
+import type { Match } from './types.js';
+
+/** After a late timer, this much is made up at once. */
+const MAX_CATCH_UP_MS = 250;
+const NOBODY = '00'.repeat(PEER_ID_BYTES);
+
+export interface LocalOptions<I extends Scalars> {
+  /** One function for each seat. */
+  input: InputSource<I> | readonly InputSource<I>[];
+  settings?: unknown;
+  profile?: unknown;
+  /** For the game's `random`. Default: a new one each time. */
+  seed?: number;
+  /** Runs the match on this clock, such as a `Sim`, and not on the real one. */
+  clock?: { readonly nowMs: number; sleep(ms: number): Promise<void> };
+}
+
+export interface LocalEnv extends Clock {
+  randomBytes(length: number): Uint8Array;
+  log(error: PlaymeshError): void;
+}
+
+export function startLocalMatch<I extends Scalars, S extends Fields>(
+  env: LocalEnv,
+  game: Game<I, S>,
+  options: LocalOptions<I>,
+): Match<I, S> {
+  checkOption.object('The options of localMatch', options, ['input', 'settings', 'profile', 'seed', 'clock']);
+  const sources = sourcesOf(defineGame(game), options.input);
+  const { seed = new ByteReader(env.randomBytes(4)).u32(), clock } = options;
+  checkOption.integer('seed', seed, 0, Number.MAX_SAFE_INTEGER);
+  if (clock !== undefined)
+    checkOption.that(typeof clock.nowMs === 'number', 'clock', 'a Sim, or an object like one', clock);
+  const seats = sources.map((_, seat) => seat);
+  const settings = encodeWithin(options.settings, 'settings', MAX_SETTINGS_BYTES);
+  const own = newStint(
+    { id: 0, peer: NOBODY, profile: encodeWithin(options.profile, 'profile', MAX_PROFILE_BYTES) },
+    seats,
+  );
+  const stage = new Stage(game, { seed, seats, settings, holdTicks: 0, lateJoin: false }, [own], (error) =>
+    env.log(error),
+  );
+  return new LocalMatch(clock ? clockOf(clock) : env, stage, new LocalSeats(sources)) as unknown as Match<I, S>;
+}
+
+class LocalMatch extends BaseMatch {
+  constructor(clock: Clock, stage: Stage, locals: LocalSeats) {
+    super(clock, stage, locals);
+    locals.begin(stage.log.stints[0]!, stage.log);
+    stage.announcer.effects.seats = locals.seats;
+    this.pacer.nextFrameMs = clock.nowMs();
+  }
+
+  protected wake(nowMs: number): void {
+    const { pacer, stage } = this;
+    this.compute(() => {
+      pacer.limitDebt(nowMs, MAX_CATCH_UP_MS / this.tickMs);
+      // One tick at a time, so that a bot always sees the state that its input is for.
+      while (pacer.nextFrameMs <= nowMs && !stage.timeline.ended && !this.closed) {
+        this.locals.sample(stage.log, undefined);
+        pacer.endFrame(true, 0);
+        stage.advance(pacer.ticks);
+      }
+    });
+    if (!this.closed) this.alarm.by(pacer.nextFrameMs);
+    this.announce();
+  }
+
+  protected stop(): void {
+    this.alarm.stop();
+  }
+}
+
+function clockOf(source: NonNullable<LocalOptions<Scalars>['clock']>): Clock {
+  const after: Clock['after'] = (delayMs, run) => {
+    let due: (() => void) | undefined = run;
+    // A microsecond more, so that rounding never wakes it before its time.
+    void source.sleep(delayMs + 0.001).then(() => due?.());
+    return () => (due = undefined);
+  };
+  return { nowMs: () => source.nowMs, after, soon: (run) => void after(0, run) };
+}

@@ -1,0 +1,18 @@
+// What all the parts of one match share.
+import type { PeerCore } from '../peer/peer.js';
+import type { PeerId } from '../peer/types.js';
+import type { DesyncRecord } from '../sync/desync-report.js';
+import type { Stage } from '../sync/stage.js';
+import type { Rules } from './rules.js';
+
+export interface Venue {
+  readonly peer: PeerCore;
+  /** Names the match's lanes. */
+  readonly id: string;
+  readonly rules: Rules;
+  readonly stage: Stage;
+  readonly tickMs: number;
+  /** Peers that this one will not let back in. */
+  readonly expelled: Set<PeerId>;
+  lastDesync: DesyncRecord | undefined;
+}
