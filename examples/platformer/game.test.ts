@@ -1,9 +1,11 @@
 // Whole matches in the simulator: scoring, rounds, the rematch, leaving, and the bot.
 import { defineGame } from 'playmesh';
 import { joinMatch } from 'playmesh/match';
-import { type Sim, simulate } from 'playmesh/sim';
+import { checkDeterminism, type Sim, simulate } from 'playmesh/sim';
 import { expect, test } from 'vitest';
-import { Bot, joinAsBot } from './bot/bot.js';
+import { joinAsBot } from '../shared/bots.js';
+import { nextHashes, until } from '../shared/testing.js';
+import { createBot } from './bot/bot.js';
 import { platformer, type PlatformerMatch } from './game.js';
 import { LEVEL_PLANS } from './rules/levels.js';
 import { CHASE_TICKS } from './rules/race.js';
@@ -24,18 +26,14 @@ const withTeleport = defineGame({
   },
 });
 
-async function until(sim: Sim, condition: () => boolean, limitMs = 30_000) {
-  const deadlineMs = sim.nowMs + limitMs;
-  while (!condition()) {
-    if (sim.nowMs > deadlineMs) throw new Error(`Still false after ${limitMs} ms: ${condition}`);
-    await sim.sleep(50);
-  }
+async function seatBot(sim: Sim, bot = createBot()) {
+  return joinAsBot(await sim.connect(), platformer, { code: 'TEST' }, bot);
 }
 
 /** Seats idle players, and waits for the first race. */
 async function seatPlayers(sim: Sim, minPlayers: number) {
   const peers = await Promise.all(Array.from({ length: minPlayers }, () => sim.connect()));
-  const join = (peer) => joinMatch(peer, withTeleport, { code: 'TEST', minPlayers, input: () => IDLE });
+  const join = (peer) => joinMatch(peer, withTeleport, { code: 'TEST', minPlayers, lateJoin: true, input: () => IDLE });
   const matches = (await Promise.all(peers.map(join))).sort((a, b) => a.seat - b.seat);
   await until(sim, () => matches[0].state.phase === Phase.race);
   return matches;
@@ -117,6 +115,34 @@ test('when a seat leaves, the rest neither see it nor wait for it', () =>
     expect([...b.state.jellies.ids()]).toEqual([1, 2]);
   }));
 
+test('a race does not wait for a player who is away, whose score is kept', () =>
+  simulate({ seed: 8, network: GOOD }, async (sim) => {
+    const peers = [await sim.connect(), await sim.connect()];
+    const [a, b] = await Promise.all(
+      peers.map((peer) => joinMatch(peer, withTeleport, { code: 'TEST', input: () => IDLE })),
+    );
+    await until(sim, () => a.state.phase === Phase.race);
+    await teleport(sim, b, levelOf(a.state).gems[0]);
+    sim.crash(peers[1]);
+    await until(sim, () => a.state.jellies.row(b.seat).isAway);
+    await teleport(sim, a, levelOf(a.state).goal);
+    expect([a.state.phase, a.state.jellies.score[b.seat]]).toEqual([Phase.results, 1]);
+  }));
+
+test('a latecomer starts at the start of the race in progress', () =>
+  simulate({ seed: 9, network: POOR }, async (sim) => {
+    const [a, b] = await seatPlayers(sim, 2);
+    const late = await joinMatch(await sim.connect(), withTeleport, { code: 'TEST', input: () => IDLE });
+    await until(sim, () => a.state.jellies.has(late.seat));
+    const { start } = levelOf(a.state);
+    expect({ ...a.state.jellies.row(late.seat) }).toMatchObject({ x: start.x + late.seat, y: start.y });
+    expect(new Set(await nextHashes(sim, [a, b, late])).size).toBe(1);
+  }));
+
+test('the game is deterministic while players come and go', () => {
+  expect(checkDeterminism(platformer, { ticks: 2000, comeAndGo: true }).ticks).toBe(2000);
+});
+
 /** Plays to the podium, and gives each seat's place in each round. */
 async function playOut(sim: Sim, match: PlatformerMatch) {
   const places: number[][] = [];
@@ -133,7 +159,7 @@ test.each([GOOD, POOR])('the bot finishes every level at $rttMs ms, and agrees t
   simulate({ seed: 6, network }, async (sim) => {
     const [idler, bot] = await Promise.all([
       joinMatch(await sim.connect(), platformer, { code: 'TEST', input: () => IDLE }),
-      joinAsBot(await sim.connect(), 'TEST'),
+      seatBot(sim),
     ]);
     const places = await playOut(sim, idler);
     expect(places.map((round) => round[bot.seat])).toEqual(new Array(LEVELS).fill(1));
@@ -144,10 +170,7 @@ test.each([GOOD, POOR])('the bot finishes every level at $rttMs ms, and agrees t
 
 test('a player who does not dawdle beats the bot, and both see the same match', () =>
   simulate({ seed: 7, network: POOR }, async (sim) => {
-    const matches = await Promise.all([
-      joinAsBot(await sim.connect(), 'TEST'),
-      joinAsBot(await sim.connect(), 'TEST', new Bot(0)),
-    ]);
+    const matches = await Promise.all([seatBot(sim), seatBot(sim, createBot(0))]);
     const hashes = matches.map((match) => {
       const seen: number[] = [];
       match.on('confirmed', () => seen.push(match.stats.confirmedHash));

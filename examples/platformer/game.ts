@@ -1,20 +1,20 @@
 // Jelly Dash, a race for two to four. This file and rules/ are the whole game: no page, no clock and no network.
 import { defineGame } from 'playmesh';
 import type { Match } from 'playmesh/match';
+import type { Session } from '../shared/session.js';
 import { stepCourse } from './rules/race.js';
-import { startRound, stepRounds } from './rules/rounds.js';
+import { seatPlayers, startRound, stepRounds } from './rules/rounds.js';
 import { input, MAX_PLAYERS, state, TICK_RATE } from './rules/schema.js';
 
 export const platformer = defineGame({
   name: 'jelly-dash',
-  version: 1,
+  version: 2,
   tickRate: TICK_RATE,
   maxPlayers: MAX_PLAYERS,
   input,
   state,
   step(state, inputs, context) {
-    for (const seat of context.left) state.jellies.despawn(seat);
-    for (const seat of context.joined) state.jellies.spawn(seat);
+    seatPlayers(state, context);
     if (context.tick === 0) startRound(state, 0, context.seats);
     state.clock++;
     stepCourse(state, inputs, context);
@@ -23,3 +23,4 @@ export const platformer = defineGame({
 });
 
 export type PlatformerMatch = Match<typeof input, typeof state>;
+export type PlatformerSession = Session<typeof input, typeof state>;

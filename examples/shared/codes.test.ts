@@ -16,7 +16,11 @@ test('a code is bounded, and a wrong number of players is ignored', () => {
 });
 
 test('an invitation survives its link', () => {
-  for (const invitation of [{ code: randomCode(), players: 3 }, { code: 'A&B#Ü' }]) {
+  for (const invitation of [
+    { code: randomCode(), players: 3 },
+    { code: 'A&B#Ü' },
+    { code: 'A', watch: true } as const,
+  ]) {
     expect(readInvitation(invitationSearch(invitation), 4)).toEqual(invitation);
   }
 });

@@ -1,12 +1,12 @@
 // Another player's profile can be anything.
 import { expect, test } from 'vitest';
-import { readProfile } from './profiles.js';
+import { readName } from './profiles.js';
 
-test.each([undefined, null, 7, 'text', [], { name: {}, players: 1e9 }])('%j reads as empty', (profile) => {
-  expect(readProfile(profile)).toEqual({ name: '', players: undefined });
+test.each([undefined, null, 7, 'text', [], { name: {} }])('%j has no name', (profile) => {
+  expect(readName(profile)).toBe('');
 });
 
 test('a name is one short line with no control characters', () => {
-  expect(readProfile({ name: ' a\u202e\n\nb\u0000 ' }).name).toBe('a b');
-  expect(readProfile({ name: '🍒'.repeat(500) }).name).toBe('🍒'.repeat(12));
+  expect(readName({ name: ' a\u202e\n\nb\u0000 ' })).toBe('a b');
+  expect(readName({ name: '🍒'.repeat(500) })).toBe('🍒'.repeat(12));
 });

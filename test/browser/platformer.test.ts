@@ -2,15 +2,38 @@
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { Phase } from '../../examples/platformer/rules/schema.js';
-import { expectAgreement, open, peerId, until, untilPath, untilPlaying } from '../support/browser-match.js';
+import {
+  expectAgreement,
+  open,
+  openInTwoBrowsers,
+  peerId,
+  PHONE,
+  seatOf,
+  until,
+  untilPath,
+  untilPlaying,
+  withCode,
+} from '../support/browser-match.js';
+import { openPlainTab } from '../support/browser-tab.js';
 import { describeInBrowsers } from '../support/browser.js';
 
-const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+/** How long the second of two immediate timers takes. */
+const TIMER_WAIT_MS = `new Promise((resolve) => setTimeout(() => {
+  const from = performance.now();
+  setTimeout(() => resolve(performance.now() - from), 10);
+}, 10))`;
+/** At how many separate moments the next 60 ticks are confirmed. On throttled timers they would come in bursts. */
+const TICKING_MOMENTS = `new Promise((resolve) => {
+  const times = [];
+  const stop = playmesh.match.on('confirmed', () => {
+    if (times.push(performance.now()) < 60) return;
+    stop();
+    resolve(times.filter((time, index) => time - times[index - 1] > 5).length);
+  });
+})`;
 
 const jelly = (seat: number | string) => `playmesh.match.state.jellies.row(${seat})`;
-const seatOf = (page: Page) => page.evaluate<number>('playmesh.match.seat');
 const untilRacing = (page: Page) => until(page, `playmesh.match.state.phase === ${Phase.race}`);
-const withCode = (link: string, code: string) => link.replace('PLAY', code);
 
 /** Holds a key in one page until the other page has seen that player go that way. */
 async function run(player: Page, watcher: Page, key: 'ArrowLeft' | 'ArrowRight') {
@@ -46,7 +69,7 @@ describeInBrowsers('the platformer', (lab) => {
 
   test('two browsers play over a direct link, agree, and go on when the hub is killed', async () => {
     const server = await lab().serve();
-    const pages = await Promise.all([0, 1].map((browser) => open(lab().profile(browser), server.link)));
+    const pages = await openInTwoBrowsers(lab(), server.link);
     const [a, b] = pages;
     await untilPlaying(a, b);
     await untilPath('direct', a, b);
@@ -92,7 +115,7 @@ describeInBrowsers('the platformer', (lab) => {
     await friend.getByLabel('Code').fill(' a bcD ');
     await friend.keyboard.press('Enter');
     await untilPlaying(host, friend);
-    expect(await host.getByLabel('Scores').textContent()).toContain('<b>Pip</b>');
+    await host.getByLabel('Scores').getByText('<b>Pip</b>').waitFor();
     await expectJump(friend, host, () => friend.keyboard.press('Space'));
     await expectAgreement(host, friend);
   });
@@ -115,24 +138,90 @@ describeInBrowsers('the platformer', (lab) => {
     expect(new Set(ids).size).toBe(3);
     await expectAgreement(...tabs);
 
-    await duplicate.close();
+    await duplicate.getByRole('button', { name: 'Leave' }).click();
     await untilPlaying(first, second);
     await expectAgreement(first, second);
   });
 
-  test('the link still works after a reload, and for a second pair beside a match in progress', async () => {
-    const again = withCode(link, 'AGAIN');
-    const [a, b] = await Promise.all([0, 1].map((browser) => open(lab().profile(browser), again)));
+  test('a reloaded page returns to its seat, which shows as away meanwhile', async () => {
+    const [a, b] = await openInTwoBrowsers(lab(), withCode(link, 'AGAIN'));
     await untilPlaying(a, b);
-    await b.evaluate('void (window.oldMatch = playmesh.match)');
+    const [seat, id] = [await seatOf(a), await peerId(a)];
+    const expectBack = async () => {
+      await untilPlaying(a, b);
+      await until(b, `!${jelly(seat)}.isAway`);
+      expect(await seatOf(a)).toBe(seat);
+      for (const page of [a, b]) {
+        const seats = `playmesh.match.roster.filter(({ peer }) => peer === '${id}').map(({ seat }) => seat)`;
+        expect(await page.evaluate(seats)).toEqual([seat]);
+      }
+      await expectJump(a, b, () => a.keyboard.press('Space'));
+      await expectAgreement(a, b);
+    };
+    await b.evaluate(
+      `window.firstMatch = playmesh.match; playmesh.match.on('leave', () => (window.hasLeft = true)); 0`,
+    );
     await a.reload();
-    await until(b, 'playmesh.match !== oldMatch');
-    await untilPlaying(a, b);
-    await expectAgreement(a, b);
+    await expectBack();
 
-    const [c, d] = await Promise.all([0, 1].map((browser) => open(lab().profile(browser), again)));
-    await untilPlaying(c, d);
-    await expectAgreement(c, d);
+    await a.goto(new URL('/', link).href);
+    await b.getByLabel('Scores').getByText('away').waitFor();
+    await a.goto(withCode(link, 'AGAIN'));
+    await expectBack();
+    expect(await b.evaluate('[playmesh.match === firstMatch, window.hasLeft]')).toEqual([true, undefined]);
+  });
+
+  test('latecomers take the free seats, and one too many is offered to watch', async () => {
+    const full = withCode(link, 'FULL');
+    const players = await openInTwoBrowsers(lab(), full);
+    await untilPlaying(...players);
+    players.push(...(await openInTwoBrowsers(lab(), full)));
+    await untilPlaying(...players);
+
+    const spectator = await open(lab().profile(0), full);
+    await spectator.getByRole('button', { name: 'Watch' }).click();
+    await until(spectator, 'window.playmesh?.match?.confirmedTicks > 0');
+    expect([await seatOf(spectator), spectator.url()]).toEqual([-1, `${full}&watch`]);
+    await expectAgreement(...players, spectator);
+    await players[0].getByRole('button', { name: 'Invite' }).click();
+    expect(await players[0].getByLabel('Link to watch').inputValue()).toContain('?code=FULL&watch');
+  });
+
+  test('a hidden tab keeps ticking, though its own timers are throttled', async () => {
+    const visible = await open(lab().profile(0), withCode(link, 'HIDE'));
+    const tab = await openPlainTab(await lab().browser(1), withCode(link, 'HIDE'));
+    try {
+      const eventually = (expression: string) => expect.poll(() => tab.evaluate(expression), { timeout: 30_000 });
+      await eventually('playmesh.match.confirmedTicks > 0').toBe(true);
+      await tab.hide();
+      await eventually('document.hidden').toBe(true);
+      await eventually(`(${TIMER_WAIT_MS}).then((ms) => ms > 500)`).toBe(true);
+
+      const seat = await tab.evaluate<number>('playmesh.match.seat');
+      const ticks = await visible.evaluate<number>('playmesh.match.confirmedTicks');
+      await until(visible, `playmesh.match.confirmedTicks > ${ticks + 90} && !${jelly(seat!)}.isAway`);
+
+      // Alone, the tab gets no packets that could wake it, so only a timer can.
+      await visible.getByRole('button', { name: 'Leave' }).click();
+      await eventually('playmesh.match.roster.length').toBe(1);
+      await eventually(`(${TICKING_MOMENTS}).then((moments) => moments > 30)`).toBe(true);
+      expect(await tab.evaluate('document.hidden')).toBe(true);
+    } finally {
+      await tab.close();
+    }
+  });
+
+  test('two play on one keyboard, with no hub', async () => {
+    const page = await open(lab().profile(0), new URL('./', link).href);
+    await page.getByRole('link', { name: 'Two on a keyboard' }).click();
+    await until(page, 'window.playmesh?.match?.confirmedTicks > 0');
+    await page.evaluate(
+      `void playmesh.match.on('confirmed', ({ inputs }) => (window.moves = [inputs[0].move, inputs[1].move]))`,
+    );
+    await page.keyboard.down('KeyA');
+    await page.keyboard.down('ArrowRight');
+    await until(page, `String(window.moves) === '-1,1'`);
+    expect(await page.evaluate('[playmesh.peer, playmesh.match.seats]')).toEqual([undefined, [0, 1]]);
   });
 
   test('a phone plays against the bot by touch, until a friend opens the link', async () => {

@@ -1,8 +1,14 @@
 // Questions about the match in an example's page, which exposes it as `window.playmesh`.
 import type { BrowserContext, Page } from 'playwright-core';
 import { expect } from 'vitest';
+import type { Lab } from './browser.js';
 
 const AGREED_TICKS = 30;
+
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+
+export const withCode = (link: string, code: string) => link.replace('PLAY', code);
+export const seatOf = (page: Page) => page.evaluate<number>('playmesh.match.seat');
 
 /** Waits for an expression in the page to be true. */
 export async function until(page: Page, expression: string) {
@@ -13,6 +19,10 @@ export async function open(profile: BrowserContext | Promise<BrowserContext>, li
   const page = await (await profile).newPage();
   await page.goto(link);
   return page;
+}
+
+export function openInTwoBrowsers(lab: Lab, link: string) {
+  return Promise.all([0, 1].map((browser) => open(lab.profile(browser), link)));
 }
 
 export async function untilPlaying(...pages: Page[]) {

@@ -16,6 +16,12 @@ const FLAGS = [
   '--disable-sync',
   '--no-proxy-server',
 ];
+/** Playwright passes these by default, which would spare a hidden tab what real browsers do to it. */
+const NO_THROTTLING = [
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+];
 /** Stands in for a LAN address where there is no private network: not a secure context, yet only loopback. */
 const PLAIN_HOST = 'lan.test';
 const WAIT_MS = 30_000;
@@ -50,9 +56,13 @@ export class Lab {
     return { ...server, link, lanLink };
   }
 
+  browser(processNumber: number) {
+    return (this.#browsers[processNumber] ??= this.#launch());
+  }
+
   /** A fresh profile in the Chromium process of that number. Small by default, since it is drawn without a GPU. */
   async profile(processNumber: number, options?: BrowserContextOptions) {
-    const browser = await (this.#browsers[processNumber] ??= this.#launch());
+    const browser = await this.browser(processNumber);
     const context = await browser.newContext({ viewport: { width: 640, height: 360 }, ...options });
     this.#contexts.push(context);
     context.setDefaultTimeout(WAIT_MS);
@@ -91,7 +101,7 @@ export class Lab {
       // mDNS would announce the candidates to the machine's real network.
       args.push('--disable-features=WebRtcHideLocalIpsWithMdns', `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`);
     }
-    return chromium.launch({ executablePath, args });
+    return chromium.launch({ executablePath, args, ignoreDefaultArgs: NO_THROTTLING });
   }
 }
 

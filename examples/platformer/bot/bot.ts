@@ -1,10 +1,8 @@
 // An opponent that has only a player's buttons. It looks one move ahead, dawdles between moves and ignores gems.
-import type { Peer } from 'playmesh';
-import { joinMatch } from 'playmesh/match';
-import { platformer, type PlatformerMatch } from '../game.js';
+import type { BotView } from '../../shared/example.js';
 import type { Level } from '../rules/level.js';
 import { isHurt, move } from '../rules/movement.js';
-import { type Body, IDLE, type Input, levelOf, Phase } from '../rules/schema.js';
+import { type Body, IDLE, type Input, levelOf, Phase, type State } from '../rules/schema.js';
 import { Chart } from './chart.js';
 import { attempt, hold, MOVES, type Trial } from './moves.js';
 
@@ -14,9 +12,9 @@ const LOOK_AGAIN_TICKS = 6;
 /** Longer than any platform takes to come back, so waiting has failed. */
 const PATIENCE_TICKS = 260;
 
-type View = Pick<PlatformerMatch, 'state' | 'seat' | 'ticks'>;
+type View = BotView<State>;
 
-export class Bot {
+class Bot {
   readonly #pauseTicks: number;
   readonly #charts = new Map<Level, Chart>();
   /** Inputs already given, by tick, that input delay has kept from showing in the state. */
@@ -26,7 +24,7 @@ export class Bot {
   #expected: Body | undefined;
   #waitedTicks = 0;
 
-  constructor(pauseTicks = PAUSE_TICKS) {
+  constructor(pauseTicks: number) {
     this.#pauseTicks = pauseTicks;
   }
 
@@ -81,12 +79,9 @@ export class Bot {
   }
 }
 
-/** Takes a seat as any player would. `peer` must be the bot's own. */
-export async function joinAsBot(peer: Peer, code: string, bot = new Bot()): Promise<PlatformerMatch> {
-  let match: PlatformerMatch | undefined = undefined;
-  const input = (tick: number): Input => (match ? bot.input(match, tick) : IDLE);
-  match = await joinMatch(peer, platformer, { code, input, profile: { name: 'Bot' } });
-  return match;
+export function createBot(pauseTicks = PAUSE_TICKS): (view: View, tick: number) => Input {
+  const bot = new Bot(pauseTicks);
+  return (view, tick) => bot.input(view, tick);
 }
 
 function canRest(level: Level, clock: number, start: Body, ticks: number): boolean {

@@ -1,8 +1,8 @@
 // The parts of a level that move: platforms, saws, springs, gems, flags and water.
 import type { Point } from 'playmesh';
 import { type Level, type Mover, moverAt, PLATFORM_WIDTH, SAW_RADIUS, SPRING, WATER_Y } from '../rules/level.js';
-import { at, box, type Brush, INK, oval, polygon, TURN } from './brush.js';
-import type { Area } from './scenery.js';
+import { at, box, type Brush, INK, oval, polygon, TURN } from '../../shared/draw/brush.js';
+import type { Area } from '../../shared/draw/viewport.js';
 
 export interface PropState {
   /** The level's clock, between ticks. */

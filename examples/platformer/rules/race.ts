@@ -32,8 +32,8 @@ export function stepCourse(state: State, inputs: readonly Input[], { seats, emit
   });
 }
 
-function isSolid({ respawnTicks, ghostTicks }: Jelly): boolean {
-  return respawnTicks === 0 && ghostTicks === 0;
+function isSolid({ respawnTicks, ghostTicks, isAway }: Jelly): boolean {
+  return respawnTicks === 0 && ghostTicks === 0 && !isAway;
 }
 
 function stepJelly(state: State, level: Level, jelly: Jelly, input: Input, announce: Announce): void {
@@ -82,7 +82,8 @@ function passCheckpoints(level: Level, jelly: Jelly, announce: Announce): void {
 }
 
 function finish(state: State, jelly: Jelly, announce: Announce): void {
-  award(jelly, POINTS_BY_PLACE[state.finishers]!);
+  // Seats can change hands during a race, so there may be more finishers than places.
+  award(jelly, POINTS_BY_PLACE[state.finishers] ?? 0);
   jelly.place = ++state.finishers;
   state.ticksLeft = Math.min(state.ticksLeft, CHASE_TICKS);
   announce('finish');

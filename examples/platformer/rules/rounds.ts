@@ -1,7 +1,8 @@
 // The order of play: a countdown, a race and its results for each level, then the podium and a rematch.
 import type { StepContext } from 'playmesh';
+import { agreeOnRematch } from '../../shared/rematch.js';
 import { bodyAt } from './movement.js';
-import { type Input, type Jelly, levelOf, Phase, type State, TICK_RATE } from './schema.js';
+import { type Input, levelOf, Phase, type State, TICK_RATE } from './schema.js';
 
 export const COUNTDOWN_TICKS = 3 * TICK_RATE;
 export const RACE_TICKS = 60 * TICK_RATE;
@@ -13,15 +14,24 @@ export function startRound(state: State, round: number, seats: readonly number[]
   state.round = round;
   state.clock = state.finishers = state.gemsTaken = 0;
   enter(state, Phase.countdown, COUNTDOWN_TICKS);
-  const { start } = levelOf(state);
   // The leader starts at the back.
-  standings(state, seats).forEach((seat, rank) => {
-    const jelly = state.jellies.row(seat);
-    Object.assign(jelly, bodyAt({ x: start.x + rank, y: start.y }));
-    jelly.checkpointX = jelly.x;
-    jelly.checkpointY = jelly.y;
-    jelly.place = jelly.roundScore = jelly.respawnTicks = jelly.ghostTicks = 0;
-  });
+  standings(state, seats).forEach((seat, rank) => lineUp(state, seat, rank));
+}
+
+/** A latecomer starts from the start, whatever the others are doing. */
+export function seatPlayers(state: State, { seats, away, joined, left }: StepContext): void {
+  for (const seat of left) state.jellies.despawn(seat);
+  for (const seat of joined) lineUp(state, state.jellies.spawn(seat), seat);
+  for (const seat of seats) state.jellies.row(seat).isAway = away.includes(seat);
+}
+
+function lineUp(state: State, seat: number, rank: number): void {
+  const { start } = levelOf(state);
+  const jelly = state.jellies.row(seat);
+  Object.assign(jelly, bodyAt({ x: start.x + rank, y: start.y }));
+  jelly.checkpointX = jelly.x;
+  jelly.checkpointY = jelly.y;
+  jelly.place = jelly.roundScore = jelly.respawnTicks = jelly.ghostTicks = 0;
 }
 
 /** The seats, best score first. */
@@ -39,7 +49,7 @@ export function stepRounds(state: State, inputs: readonly Input[], context: Step
       if (isTimeUp) enter(state, Phase.race, RACE_TICKS);
       break;
     case Phase.race:
-      if (isTimeUp || everyone(state, seats, ({ place }) => place > 0)) enter(state, Phase.results, RESULTS_TICKS);
+      if (isTimeUp || isRaceRun(state, seats)) enter(state, Phase.results, RESULTS_TICKS);
       break;
     case Phase.results:
       if (isTimeUp) endRound(state, context);
@@ -59,14 +69,10 @@ function endRound(state: State, { seats, emit }: StepContext): void {
   emit('win');
 }
 
-function gatherRematch(state: State, inputs: readonly Input[], { seats, commands }: StepContext): void {
-  for (const seat of seats) {
-    const clicked = commands.some((command) => command.seat === seat && command.name === 'rematch');
-    if (clicked || (state.ticksLeft === 0 && inputs[seat]!.jump)) state.jellies.row(seat).wantsRematch = true;
-  }
-  if (!everyone(state, seats, ({ wantsRematch }) => wantsRematch)) return;
-  for (const seat of seats) Object.assign(state.jellies.row(seat), { score: 0, wantsRematch: false });
-  startRound(state, 0, seats);
+function gatherRematch(state: State, inputs: readonly Input[], context: StepContext): void {
+  if (!agreeOnRematch(state.jellies, context, (seat) => state.ticksLeft === 0 && inputs[seat]!.jump)) return;
+  state.jellies.score.fill(0);
+  startRound(state, 0, context.seats);
 }
 
 function enter(state: State, phase: number, ticks: number): void {
@@ -74,6 +80,7 @@ function enter(state: State, phase: number, ticks: number): void {
   state.ticksLeft = ticks;
 }
 
-function everyone(state: State, seats: readonly number[], test: (jelly: Jelly) => boolean): boolean {
-  return seats.every((seat) => test(state.jellies.row(seat)));
+/** Nobody waits for a player who is away, unless no one has finished at all. */
+function isRaceRun({ jellies, finishers }: State, seats: readonly number[]): boolean {
+  return finishers > 0 && seats.every((seat) => jellies.row(seat).place > 0 || jellies.row(seat).isAway);
 }

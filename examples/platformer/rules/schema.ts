@@ -42,6 +42,7 @@ const jelly = {
   score: t.u16,
   roundScore: t.u8,
   wins: t.u16,
+  isAway: t.bool,
   wantsRematch: t.bool,
 };
 

@@ -17,6 +17,10 @@ const TUNES: Readonly<Record<string, Tune>> = {
   gem: { wave: 'sine', notesHz: [988, 1319], noteSeconds: 0.1 },
   checkpoint: { wave: 'sine', notesHz: [587, 784], noteSeconds: 0.08 },
   finish: { wave: 'triangle', notesHz: [523, 659, 784, 1047], noteSeconds: 0.1 },
+  kick: { wave: 'sine', notesHz: [420], noteSeconds: 0.09, slide: 0.4 },
+  shot: { wave: 'triangle', notesHz: [260], noteSeconds: 0.14, slide: 0.3 },
+  bounce: { wave: 'sine', notesHz: [210], noteSeconds: 0.08, slide: 1.4 },
+  knock: { wave: 'square', notesHz: [110], noteSeconds: 0.03, slide: 0.7 },
   beep: { wave: 'triangle', notesHz: [440], noteSeconds: 0.15 },
   go: { wave: 'triangle', notesHz: [880], noteSeconds: 0.4 },
   win: { wave: 'triangle', notesHz: [523, 523, 659, 784, 659, 784, 1047], noteSeconds: 0.14 },
@@ -36,7 +40,7 @@ export class Sound {
     }
   }
 
-  play(name: string, volume: number): void {
+  play(name: string, volume = 1): void {
     const audio = this.#audio;
     const tune = TUNES[name];
     if (this.isMuted || document.hidden || audio?.state !== 'running' || tune === undefined) return;

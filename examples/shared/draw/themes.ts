@@ -1,4 +1,4 @@
-// The colours of each level.
+// The colours of each landscape.
 
 export interface Theme {
   readonly sky: readonly [top: string, bottom: string];

@@ -1,5 +1,6 @@
 // Dust, splashes and confetti. They are no part of the game's state, so they may use any randomness they like.
 import type { Point } from 'playmesh';
+import { FLAVORS } from '../flavors.js';
 import { type Brush, oval, TURN } from './brush.js';
 
 export interface Burst {
@@ -17,6 +18,10 @@ interface Particle extends Point {
   readonly seconds: number;
   readonly color: string;
 }
+
+export const DUST: Burst = { count: 5, speed: 3, seconds: 0.3, colors: ['#ffffffcc'] };
+export const SPARKS: Burst = { count: 10, speed: 6, seconds: 0.45, colors: ['#ffe27a', '#ffffff'] };
+export const CONFETTI: Burst = { count: 60, speed: 11, seconds: 1.5, colors: FLAVORS.map(({ color }) => color) };
 
 /** A hidden tab draws nothing, so nothing dies away there. */
 const MAX_PARTICLES = 400;
