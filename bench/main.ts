@@ -2,16 +2,29 @@
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { chaos } from './chaos.js';
 import { delay } from './delay.js';
 import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
+import { models } from './models.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
+import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 
 // The timed ones come first, before other work has shaped the compiler's view of the engine.
-const BENCHMARKS: Record<string, Benchmark> = { rollback, plain, 'input-bytes': inputBytes, loss, delay, prediction };
+const BENCHMARKS: Record<string, Benchmark> = {
+  rollback,
+  plain,
+  'input-bytes': inputBytes,
+  loss,
+  delay,
+  models,
+  recovery,
+  prediction,
+  chaos,
+};
 
 function parseSeeds(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);

@@ -1,10 +1,15 @@
 // A peer's hold on a code while it plays or watches, which lets the hub send others to it.
+import type { Cancel, Clock } from '../base/env.js';
 import type { HubClient } from '../peer/hub-client.js';
 import type { FromHub, Message, PeerId, Start, ToHub } from '../wire/hub-protocol.js';
 
 export type Application = Omit<Message<ToHub, 'join'>, 'type' | 'request' | 'playing'>;
 
+/** Another match may have taken the code while this one was out of the hub's reach. */
+const RETRY_MS = 3000;
+
 export class CodeHold {
+  readonly #clock: Clock;
   readonly #hub: HubClient;
   readonly #application: Application;
   readonly #start: Start;
@@ -12,10 +17,12 @@ export class CodeHold {
   /** Undefined while the hub does not know of this peer. */
   #request: number | undefined;
   #keeps = false;
+  #cancelRetry: Cancel | undefined;
   #directed: ((contacts: readonly PeerId[], rank: number) => void) | undefined;
 
   /** `application` has the match's own terms, so that a hub that has restarted learns them again. */
-  constructor(hub: HubClient, application: Application, start: Start, request: number | undefined) {
+  constructor(clock: Clock, hub: HubClient, application: Application, start: Start, request: number | undefined) {
+    this.#clock = clock;
     this.#hub = hub;
     this.#application = application;
     this.#start = start;
@@ -43,6 +50,7 @@ export class CodeHold {
   /** With `ended`, the code is free for everyone. */
   release(ended: boolean): void {
     this.#stopWatching();
+    this.#cancelRetry?.();
     this.#release(ended);
   }
 
@@ -52,6 +60,7 @@ export class CodeHold {
   }
 
   #apply(): void {
+    this.#cancelRetry?.();
     if (!this.#hub.online) return;
     this.#request = this.#hub.newRequest();
     this.#hub.send({ type: 'join', request: this.#request, ...this.#application, playing: this.#start });
@@ -63,6 +72,7 @@ export class CodeHold {
       this.#directed?.(message.contacts, message.rank);
     if (message.type !== 'refused') return;
     this.#request = undefined;
-    if (message.reason === 'silent' && this.#keeps) this.#apply();
+    if (this.#keeps)
+      this.#cancelRetry = this.#clock.after(message.reason === 'silent' ? 0 : RETRY_MS, () => this.#apply());
   }
 }

@@ -10,7 +10,7 @@
 import { MAX_LAG_TICKS } from '../sync/limits.js';
 import { MAX_STINTS } from '../sync/log.js';
 import type { Stint } from '../sync/stint.js';
-import { absorbTail, tailOf } from '../sync/tail.js';
+import { absorbTail, type Tail, tailOf } from '../sync/tail.js';
 import type { Message } from '../wire/hub-protocol.js';
 import type { Notice } from './notices.js';
 import type { Opponent } from './opponent.js';
@@ -30,6 +30,8 @@ export class Departures {
   readonly #witnesses = new WeakMap<Opponent, Witness>();
   /** Gone, and not yet ended. */
   #unsettled: Stint[] = [];
+  /** Tails of stints that are still here. Nobody speaks for those, so they count only once their stint is gone. */
+  readonly #hearsay = new WeakMap<Stint, Map<Opponent, Tail>>();
 
   constructor(table: Table) {
     this.#table = table;
@@ -61,11 +63,17 @@ export class Departures {
     const fresh = present.filter((opponent) => leavers.includes(opponent));
     if (fresh.length > 0) {
       if (!this.isGreeted) return this.#table.startOver();
-      for (const { stint } of fresh) stint.dropIncomplete();
+      const doubted: Opponent[] = [];
+      for (const { stint } of fresh) {
+        stint.dropIncomplete();
+        for (const [from, tail] of this.#hearsay.get(stint) ?? []) if (!this.#absorb(stint, tail)) doubted.push(from);
+        this.#hearsay.delete(stint);
+      }
       this.#unsettled.push(...fresh.map(({ stint }) => stint));
       const gone = this.#lately;
       for (const opponent of present) this.#report(opponent, gone, fresh.includes(opponent) ? [] : gone);
       for (const opponent of fresh) opponent.part();
+      this.giveUpOn(doubted);
     }
     this.#settle();
   }
@@ -120,13 +128,20 @@ export class Departures {
 
   /** Returns false if it must wait. */
   #takeTail(from: Opponent, { tail }: Message<Word, 'tail'>): boolean {
-    const { log, timeline } = this.#table.venue.stage;
-    const stint = log.stint(tail.stint);
+    const stint = this.#table.venue.stage.log.stint(tail.stint);
     if (stint === undefined) return false;
-    const fits = stint !== this.#table.own && absorbTail(log, stint, tail, timeline.confirmedTicks);
-    // Two peers that end a stint at different ticks are on different timelines, and must part in order to merge.
-    if (!fits || (tail.ends && stint.complete !== tail.from + tail.count)) this.giveUpOn([from]);
+    if (stint.ended || this.#unsettled.includes(stint)) {
+      if (!this.#absorb(stint, tail)) this.giveUpOn([from]);
+    } else this.#hearsay.set(stint, (this.#hearsay.get(stint) ?? new Map<Opponent, Tail>()).set(from, tail));
     return true;
+  }
+
+  /** Two peers that end a stint at different ticks are on different timelines, and must part in order to merge. */
+  #absorb(stint: Stint, tail: Tail): boolean {
+    const { log, timeline } = this.#table.venue.stage;
+    return (
+      absorbTail(log, stint, tail, timeline.confirmedTicks) && (!tail.ends || stint.complete === tail.from + tail.count)
+    );
   }
 
   /** Returns false if part of it must wait. */

@@ -12,6 +12,8 @@ import type { Venue } from './venue.js';
 const FEEDER_SILENCE_MS = 1500;
 const KEYFRAME_PATIENCE_MS = 60_000;
 const ASK_AGAIN_MS = 200;
+/** A peer that did not answer is asked last for this long, whoever suggests it. */
+const SHUN_MS = 15_000;
 const MAX_CONTACTS = 64;
 const MAX_QUEUED_BYTES = 2 * MAX_STATE_BYTES;
 
@@ -44,12 +46,15 @@ export class Follower {
   isOver = false;
   /** When a feeder was last at work. */
   fedAtMs: number;
+  /** When the log last grew. */
+  grewAtMs: number;
   /** How many peers have been asked in vain since then. */
   failures = 0;
   readonly #venue: Venue;
   readonly #door: Door;
   readonly #owner: FollowerOwner;
   #contacts: PeerId[];
+  readonly #silentAtMs = new Map<PeerId, number>();
   #inbox = new Queue<{ feedback: Feedback; bytes: number }>();
   #queuedBytes = 0;
   #queuedTicks = 0;
@@ -61,7 +66,7 @@ export class Follower {
     this.#door = door;
     this.#owner = owner;
     this.#contacts = [...contacts];
-    this.fedAtMs = venue.peer.env.nowMs();
+    this.fedAtMs = this.grewAtMs = venue.peer.env.nowMs();
   }
 
   /** How far the log could be filled from what has come. */
@@ -88,7 +93,7 @@ export class Follower {
 
   /** This machine slept, so the silence was its own. */
   excuse(nowMs: number): void {
-    this.fedAtMs = nowMs;
+    this.fedAtMs = this.grewAtMs = nowMs;
     if (this.feeder) this.feeder.heardAtMs = nowMs;
   }
 
@@ -104,7 +109,10 @@ export class Follower {
       this.#queuedBytes -= next.bytes;
       this.#take(this.feeder!, next.feedback, nowMs);
     }
-    if (this.feeder && this.#inbox.length === 0 && this.#isSilent(this.feeder, nowMs)) this.dropFeeder(nowMs);
+    if (this.feeder && this.#inbox.length === 0 && this.#isSilent(this.feeder, nowMs)) {
+      this.#silentAtMs.set(this.feeder.peer, nowMs);
+      this.dropFeeder(nowMs);
+    }
     if (this.feeder === undefined && nowMs >= this.#askAtMs && !this.isOver) this.#ask(nowMs);
   }
 
@@ -147,7 +155,11 @@ export class Follower {
     this.#contacts = [...new Set([...this.#contacts, ...players])]
       .filter((id) => id !== peer.id)
       .slice(0, MAX_CONTACTS);
-    const [contact] = this.#contacts;
+    for (const [id, atMs] of this.#silentAtMs) if (nowMs - atMs > SHUN_MS) this.#silentAtMs.delete(id);
+    const hasGone = (id: PeerId): boolean => !players.includes(id) && log.stints.some((stint) => stint.peer === id);
+    const isLikely = (id: PeerId): boolean =>
+      !this.#silentAtMs.has(id) && !(this.#owner.applicant === undefined && hasGone(id));
+    const contact = this.#contacts.find(isLikely) ?? this.#contacts[0];
     // What is in the log is played first, so that the hash speaks for all of it.
     if (contact === undefined || (this.adopted && timeline.confirmedTicks < log.completeTicks)) return;
     const { applicant, rank } = this.#owner;
@@ -186,10 +198,13 @@ export class Follower {
         stage.adopt(feedback.keyframe.log, moment, this.#owner.adopting());
         this.#expected = undefined;
         this.adopted = true;
+        this.grewAtMs = nowMs;
         return this.#fed(feeder, nowMs);
       }
       case 'excerpt': {
         const { excerpt } = feedback;
+        // A spectator that has lost its own feed still keeps its followers' alive, but that is no sign of a match.
+        if (excerpt.to > stage.log.completeTicks) this.grewAtMs = nowMs;
         if (!this.adopted || !absorbExcerpt(stage.log, excerpt, stage.timeline.confirmedTicks)) break;
         this.#expected ??= { ticks: excerpt.to, hash: excerpt.hash };
         return this.#fed(feeder, nowMs);

@@ -81,6 +81,7 @@ function gatheringOf(
   const { members, contacts, rank } = { members: [], contacts: [], rank: 0, ...message };
   const isKnownToHub = message.type === 'started' || application.seatCount === 0;
   const hold = new CodeHold(
+    peer.env,
     peer.hub,
     { ...application, terms, invited, settings },
     start,

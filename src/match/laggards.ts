@@ -12,6 +12,8 @@ const SPELLS_TO_EXPEL = 8;
 /** Shares of a spell spent waiting. */
 const NEVER = 0.01;
 const OFTEN = 0.05;
+/** The share of a spell that a machine may lose by being late. One that loses more waits only for its own doing. */
+const LATE = 0.1;
 const RTT_STEP_MS = 8;
 
 type Pace = Message<Notice, 'pace'>;
@@ -24,21 +26,23 @@ export class Laggards {
   readonly #told = new WeakMap<Opponent, Pace>();
   #spellStartMs: number | undefined;
   #waitedMs = 0;
+  #lostMs = 0;
 
   constructor(table: Table) {
     this.#table = table;
   }
 
-  update(nowMs: number, waitedMs: number): void {
+  update(nowMs: number, waitedMs: number, lostMs: number): void {
+    this.#lostMs += lostMs;
     this.#waitedMs += waitedMs;
     const spellMs = nowMs - (this.#spellStartMs ??= nowMs);
     if (spellMs < SPELL_MS) return;
     const { present, own, venue } = this.#table;
-    const share = this.#waitedMs / spellMs;
+    const share = this.#lostMs / spellMs > LATE ? 0 : this.#waitedMs / spellMs;
     const rttMs = Math.min(60_000, Math.round(Math.max(0, ...present.map((opponent) => opponent.rttMs))));
     const pace: Pace = { type: 'pace', rttMs, waits: share < NEVER ? 'never' : share > OFTEN ? 'often' : 'seldom' };
     this.#spellStartMs = nowMs;
-    this.#waitedMs = 0;
+    this.#waitedMs = this.#lostMs = 0;
     for (const opponent of present) this.#tell(opponent, pace);
 
     const players = [{ stint: own, pace }, ...present];

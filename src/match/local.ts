@@ -59,7 +59,7 @@ export function startLocalMatch<I extends Scalars, S extends Fields>(
 class LocalMatch extends BaseMatch {
   constructor(clock: Clock, stage: Stage, locals: LocalSeats) {
     super(clock, stage, locals);
-    locals.begin(stage.log.stints[0]!, stage.log);
+    locals.begin(stage.log.stints[0]!, 0);
     stage.announcer.effects.seats = locals.seats;
     this.pacer.nextFrameMs = clock.nowMs();
   }

@@ -30,6 +30,7 @@ export class PlayerMatch extends OnlineMatch {
   readonly #reunion: Reunion;
   #player: Player | undefined;
   #entrance: Entrance | undefined;
+  #visit: number | undefined;
   #enterByMs = Infinity;
 
   constructor(
@@ -106,9 +107,10 @@ export class PlayerMatch extends OnlineMatch {
   #enter(contacts: readonly PeerId[]): void {
     const { peer, rules } = this.venue;
     const applicant = {
-      id: new ByteReader(peer.env.randomBytes(4)).u32(),
+      id: this.#randomId(),
       peer: peer.id,
       profile: this.gathering.application.profile,
+      visit: (this.#visit ??= this.#randomId()),
       seatCount: this.locals.count,
       wantedSeat: Math.max(0, this.seat >= 0 ? this.seat : rules.invited.indexOf(peer.id)),
     };
@@ -148,7 +150,12 @@ export class PlayerMatch extends OnlineMatch {
       .map(({ peer }) => peer);
   }
 
+  #randomId(): number {
+    return new ByteReader(this.venue.peer.env.randomBytes(4)).u32();
+  }
+
   #play(own: Stint): void {
+    this.#visit = own.visit;
     this.#entrance = undefined;
     if (!this.isOpen) this.stage.announcer.silentBefore = own.startTick;
     this.#player = new Player(this.venue, own, this.locals, this.pacer, this.#preferences);

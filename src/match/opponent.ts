@@ -67,6 +67,7 @@ export class Opponent {
       connections.listen(`${kind} ${venue.id} ${stint.id}>${own.id}`, (from, data) => {
         if (from !== stint.peer) drops.count('unexpected');
         if (from !== stint.peer || !handlers[kind](this, data)) return false;
+        if (!this.gone) this.#mend();
         this.#unheard = undefined;
         this.lastHeardMs = env.nowMs();
         return true;
@@ -87,10 +88,7 @@ export class Opponent {
   }
 
   sendInputs(packet: Uint8Array): void {
-    if (this.connection.closed) {
-      this.#line = this.#connect();
-      for (const notice of this.#unheard ?? []) this.#line.notices.push(notice);
-    }
+    this.#mend();
     this.#line.inputs.push(packet);
     const [earlier, later] = this.#urged;
     if (earlier.length + later.length === 0) return;
@@ -121,6 +119,12 @@ export class Opponent {
     this.#line.echoes?.close();
     this.#line.release();
     for (const stop of this.#stopListening) stop();
+  }
+
+  #mend(): void {
+    if (!this.connection.closed) return;
+    this.#line = this.#connect();
+    for (const notice of this.#unheard ?? []) this.#line.notices.push(notice);
   }
 
   #connect(): Line {

@@ -46,9 +46,11 @@ export class Pacer {
     return this.stalled ? 1 : Math.max(0, Math.min(1, 1 - (this.nextFrameMs - nowMs) / this.#frameMs));
   }
 
-  /** Forgives frames that are too far in the past to catch up with. */
-  limitDebt(nowMs: number, maxTicks: number): void {
-    this.nextFrameMs = Math.max(this.nextFrameMs, nowMs - maxTicks * this.#tickMs);
+  /** Forgives frames that are too far in the past to catch up with, and returns the time that is lost so. */
+  limitDebt(nowMs: number, maxTicks: number): number {
+    const lostMs = Math.max(0, nowMs - maxTicks * this.#tickMs - this.nextFrameMs);
+    this.nextFrameMs += lostMs;
+    return lostMs;
   }
 
   /** Those ahead slow down as much as those behind speed up, so the match as a whole keeps its speed. */

@@ -41,7 +41,7 @@ export class Player {
     this.#venue = venue;
     this.#locals = locals;
     this.#pacer = pacer;
-    locals.begin(own, venue.stage.log);
+    locals.begin(own, venue.stage.premise.holdTicks);
     venue.stage.announcer.effects.seats = own.seats;
     this.exchange = new Exchange(venue, own, (from, toTick) => this.#measure(from, toTick));
     this.#model = createModel(this.exchange, locals, preferences);
@@ -89,11 +89,11 @@ export class Player {
     const batch = this.#model.batchAt(ticksBefore);
     this.#model.update(nowMs);
     // A machine that needs longer than a tick for a tick only falls further behind by trying to catch up.
-    pacer.limitDebt(nowMs, this.#lastFrameTookMs > tickMs ? 1 : MAX_CATCH_UP_MS / tickMs);
+    const lostMs = pacer.limitDebt(nowMs, this.#lastFrameTookMs > tickMs ? 1 : MAX_CATCH_UP_MS / tickMs);
     while (pacer.nextFrameMs <= nowMs && !this.#closed) pacer.endFrame(this.#readInputs(nowMs), this.advantageTicks);
     if (this.#closed) return;
     this.#watchdog.check(nowMs, pacer.ticks > ticksBefore, batch.ticks * tickMs);
-    this.#laggards.update(nowMs, pacer.ticks === ticksBefore ? tickMs : 0);
+    this.#laggards.update(nowMs, pacer.ticks === ticksBefore ? tickMs : 0, lostMs);
     if (this.#laggards.isTooSlow) {
       const advice = 'Make `step` cheaper, or lower tickRate.';
       throw new PlaymeshError(

@@ -3,6 +3,7 @@ import { PlaymeshError } from '../base/errors.js';
 import type { Game } from '../game/types.js';
 import { SLEPT_MS } from '../peer/connections.js';
 import type { PeerCore } from '../peer/peer.js';
+import { rosterOf } from '../sync/announcer.js';
 import { LocalSeats } from '../sync/local-seats.js';
 import type { Standing } from './feeds.js';
 import { Follower, type FollowerOwner } from './follower.js';
@@ -16,7 +17,7 @@ const BUFFER_MS = 100;
 const MAX_BUFFER_MS = 400;
 const MAX_TICKS_PER_FRAME = 60;
 /** After so many failures in a row, the hub is asked for new contacts. */
-const FAILURES_PER_ROUND = 4;
+const FAILURES_PER_ROUND = 8;
 const LOST_MS = 20_000;
 
 export class SpectatorMatch extends OnlineMatch implements FollowerOwner {
@@ -63,6 +64,7 @@ export class SpectatorMatch extends OnlineMatch implements FollowerOwner {
     follower.update(this.ticks + steps, nowMs);
     if (!this.isOpen && follower.adopted) {
       stage.announcer.silentBefore = 0;
+      stage.announcer.roster = rosterOf(stage.log.seatsAt(this.ticks));
       this.open();
       return nowMs + tickMs;
     }
@@ -72,13 +74,14 @@ export class SpectatorMatch extends OnlineMatch implements FollowerOwner {
     pacer.endFrame(this.ticks > ticksBefore, -excessTicks / 2);
     pacer.ticks = this.ticks;
     if (follower.isOver && this.ticks === ticksBefore) this.close(undefined);
-    else if (follower.feeder?.feeds !== true) this.#seekFeeder(nowMs);
+    else this.#checkFeed(nowMs);
     return pacer.nextFrameMs;
   }
 
-  #seekFeeder(nowMs: number): void {
+  #checkFeed(nowMs: number): void {
     const { follower } = this;
-    if (nowMs - follower.fedAtMs > LOST_MS && !follower.feeder?.accepted) {
+    const isLoading = follower.feeder?.accepted === true && !follower.feeder.feeds;
+    if (nowMs - follower.grewAtMs > LOST_MS && !isLoading) {
       throw new PlaymeshError(
         this.isOpen ? 'match-lost' : 'match-unreachable',
         'Nobody in this match answers. Watch it again.',

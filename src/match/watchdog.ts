@@ -14,7 +14,8 @@ export class Watchdog {
 
   constructor(exchange: Exchange, nowMs: number) {
     this.#exchange = exchange;
-    this.#flowedAtMs = nowMs;
+    // Getting under way takes its time.
+    this.#flowedAtMs = nowMs + OBSTRUCTION_MS;
   }
 
   /** This machine slept, so the silence was its own. */
@@ -40,7 +41,11 @@ export class Watchdog {
       const holdsUp = ({ stint, ackedTicks }: Opponent): boolean =>
         stint.complete <= exchange.venue.stage.log.completeTicks ||
         exchange.own.received - ackedTicks >= MAX_UNACKED_TICKS / 2;
-      exchange.giveUpOn(awaited.length > 0 ? awaited : exchange.present.filter(holdsUp));
+      if (awaited.length > 0 || exchange.own.received === exchange.own.startTick) {
+        exchange.giveUpOn(
+          awaited.length > 0 ? awaited : exchange.present.filter(({ readyAtMs }) => readyAtMs === undefined),
+        );
+      } else for (const opponent of exchange.present.filter(holdsUp)) exchange.expel(opponent);
     }
   }
 }

@@ -11,6 +11,7 @@ export const Applicant = struct({
   id: u32,
   peer: peerId,
   profile: bytes(MAX_PROFILE_BYTES),
+  visit: u32,
   seatCount: varint(MAX_SEATS),
   /** Taken if it is free. */
   wantedSeat: varint(MAX_SEATS - 1),

@@ -1,11 +1,11 @@
 // This peer's players: it reads their inputs, and places their commands in the log.
 import { checkOption } from '../base/check.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
-import { Queue } from '../base/queue.js';
 import type { Input } from '../game/input.js';
 import type { Command } from '../game/runner.js';
 import { encode } from '../wire/codec.js';
 import { decodeValue, encodeValue } from '../wire/value.js';
+import { CommandQueue, type Issued } from './command-queue.js';
 import { Entry, ENTRY_NAME } from './entries.js';
 import { COMMAND_BUDGET_BYTES, MAX_COMMAND_BYTES, MAX_COMMAND_NAME_LENGTH } from './limits.js';
 import type { Log } from './log.js';
@@ -13,8 +13,6 @@ import { chargeOf, type SeatLog } from './seat-log.js';
 import type { Stint } from './stint.js';
 
 const MAX_WAITING_BYTES = 4 * COMMAND_BUDGET_BYTES;
-/** Some thousands of commands: more than a player issues while a seat is held. */
-const MAX_REMEMBERED_BYTES = 1024 * 1024;
 
 /** Who else needs a command before the tick that it takes effect in can be confirmed. */
 export interface Audience {
@@ -30,21 +28,11 @@ export interface Pending<Inputs> {
   readonly commands: readonly { seat: number; name: string; data: unknown }[];
 }
 
-/** `player` counts the local players from 0, since their seats may change. */
-interface Issued {
-  readonly player: number;
-  readonly name: string;
-  readonly data: Uint8Array;
-}
-
 export class LocalSeats {
   stint: Stint | undefined;
   readonly #sources: readonly ((tick: number) => unknown)[];
-  #waiting = new Queue<Issued>();
-  #waitingBytes = 0;
-  /** The latest commands of this stint, in case it turns out to be on a timeline that does not survive. */
-  readonly #logged = new Queue<Issued & { index: number }>();
-  #loggedBytes = 0;
+  readonly #commands = new CommandQueue();
+  #firstTick: number | undefined;
 
   constructor(sources: readonly ((tick: number) => unknown)[]) {
     this.#sources = sources;
@@ -58,18 +46,12 @@ export class LocalSeats {
     return this.stint?.seats ?? [];
   }
 
-  /** Starts a stint in `log`. Commands of the last one that this log never got are issued again. */
-  begin(stint: Stint, log: Log): void {
-    const survivor = this.stint && log.stint(this.stint.id);
-    const waiting = new Queue<Issued>();
-    for (let next = this.#logged.shift(); next; next = this.#logged.shift()) {
-      if (next.index < (survivor?.logs[next.player]?.last.commandCount ?? 0)) continue;
-      waiting.push(next);
-      this.#waitingBytes += chargeOf(next);
-    }
-    for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) waiting.push(next);
-    this.#waiting = waiting;
-    this.#loggedBytes = 0;
+  /** Commands that this stint's timeline never got are issued again. */
+  begin(stint: Stint, holdTicks: number): void {
+    this.#firstTick ??= stint.startTick;
+    // A log that has freed a seat has also forgotten what was played from it.
+    const mayBeForgotten = !stint.resumes && stint.startTick - this.#firstTick > holdTicks;
+    this.#commands.resumeAt(mayBeForgotten ? undefined : stint.commandsBefore);
     this.stint = stint;
   }
 
@@ -81,14 +63,14 @@ export class LocalSeats {
       const sizes = `at most ${MAX_COMMAND_BYTES} bytes, and "${name}" has ${data.length}`;
       throw new PlaymeshError('too-large', `A command holds ${sizes}. Send it in parts.`);
     }
-    if (this.#waitingBytes + chargeOf({ data }) > MAX_WAITING_BYTES) {
+    if (this.#commands.waitingBytes + chargeOf({ data }) > MAX_WAITING_BYTES) {
       throw new PlaymeshError('backlog-full', 'Commands are issued faster than they can be sent. Issue fewer.');
     }
-    this.#issue({ player: seat === undefined ? 0 : this.seats.indexOf(seat), name, data });
+    this.#commands.push({ player: seat === undefined ? 0 : this.seats.indexOf(seat), name, data });
   }
 
   enter(entry: Entry): void {
-    this.#issue({ player: 0, name: ENTRY_NAME, data: encode(Entry, entry) });
+    this.#commands.push({ player: 0, name: ENTRY_NAME, data: encode(Entry, entry) });
   }
 
   pending(ticks: number): Pending<Input['values']> {
@@ -97,7 +79,7 @@ export class LocalSeats {
     const logged = logs.flatMap((log) =>
       log.commands(log.at(Math.min(from, log.received) - 1).commandCount, log.commandCount),
     );
-    const waiting = Array.from({ length: this.#waiting.length }, (_, place) => this.#waiting.at(place)!);
+    const { waiting } = this.#commands;
     const commands = [...logged, ...waiting.map((issued) => this.#commandOf(issued))].filter(
       ({ name }) => name !== ENTRY_NAME,
     );
@@ -142,11 +124,6 @@ export class LocalSeats {
     }
   }
 
-  #issue(issued: Issued): void {
-    this.#waiting.push(issued);
-    this.#waitingBytes += chargeOf(issued);
-  }
-
   #commandOf({ player, name, data }: Issued): Command {
     return { seat: this.#logOf(player).seat, name, data };
   }
@@ -156,23 +133,14 @@ export class LocalSeats {
   }
 
   #logWaiting(audience: Audience | undefined): void {
-    for (let next = this.#waiting.at(0); next; next = this.#waiting.at(0)) {
+    for (let next = this.#commands.next; next; next = this.#commands.next) {
       if (this.stint!.commandBytes + chargeOf(next) > COMMAND_BUDGET_BYTES) return;
-      this.#waiting.shift();
-      this.#waitingBytes -= chargeOf(next);
+      this.#commands.advance();
       const log = this.#logOf(next.player);
       const command = this.#commandOf(next);
       audience?.send(command, log.commandCount);
-      if (next.name !== ENTRY_NAME) this.#remember({ ...next, index: log.commandCount });
       log.addCommand(command);
     }
-  }
-
-  #remember(logged: Issued & { index: number }): void {
-    this.#logged.push(logged);
-    this.#loggedBytes += chargeOf(logged);
-    while (this.#loggedBytes > MAX_REMEMBERED_BYTES && this.#logged.length > 1)
-      this.#loggedBytes -= chargeOf(this.#logged.shift()!);
   }
 }
 

@@ -118,11 +118,20 @@ export class Log {
   admit(applicant: Applicant, leadTicks: number): Stint | undefined {
     const vacancy = this.vacancyFor(applicant);
     if (typeof vacancy === 'string' || this.stint(applicant.id) || this.stints.length >= MAX_STINTS) return undefined;
+    const { visit } = applicant;
+    const { seats, resumes } = vacancy;
     const knownFrom = this.completeTicks + 1;
-    const record = newStint(applicant, vacancy.seats, {
+    const holder = this.seatsAt(this.completeTicks).holders[seats[0]!];
+    const commandsBefore =
+      holder?.visit === visit
+        ? holder.logs.reduce((sum, { last }) => sum + last.commandCount, holder.commandsBefore)
+        : 0;
+    const record = newStint(applicant, seats, {
+      visit,
+      commandsBefore,
       knownFrom,
       startTick: knownFrom + leadTicks,
-      resumes: vacancy.resumes,
+      resumes,
     });
     const stint = new Stint(record, this.schema, 0);
     this.stints = [...this.stints, stint];

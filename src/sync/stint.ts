@@ -14,6 +14,10 @@ export const StintRecord = struct({
   id: u32,
   peer: peerId,
   profile: bytes(MAX_PROFILE_BYTES),
+  /** Tells one `joinMatch` of a peer from the next, such as after a reload; 0 for a founder. */
+  visit: u32,
+  /** How many commands the earlier stints of this visit have in the log. */
+  commandsBefore: varint(),
   seats: list(struct({ seat: varint(MAX_SEATS - 1), commandCount: varint() }), MAX_SEATS),
   /** The first tick after the one whose entry admitted it; 0 for a founder. */
   knownFrom: varint(),
@@ -30,6 +34,8 @@ export class Stint {
   readonly id: number;
   readonly peer: PeerId;
   readonly profile: Uint8Array;
+  readonly visit: number;
+  readonly commandsBefore: number;
   readonly logs: readonly SeatLog[];
   readonly knownFrom: number;
   readonly startTick: number;
@@ -45,6 +51,8 @@ export class Stint {
     this.id = record.id;
     this.peer = record.peer;
     this.profile = new Uint8Array(record.profile);
+    this.visit = record.visit;
+    this.commandsBefore = record.commandsBefore;
     this.knownFrom = record.knownFrom;
     this.startTick = record.startTick;
     this.endTick = record.endTick ?? Infinity;
@@ -103,7 +111,7 @@ export class Stint {
   }
 
   recordAt(tick: number): StintRecord {
-    const { id, peer, profile, knownFrom, startTick, endTick, resumes, leaves } = this;
+    const { id, peer, profile, visit, commandsBefore, knownFrom, startTick, endTick, resumes, leaves } = this;
     const seats = this.logs.map((log) => ({
       seat: log.seat,
       commandCount: log.at(this.#clamp(tick) - 1).commandCount,
@@ -112,6 +120,8 @@ export class Stint {
       id,
       peer,
       profile,
+      visit,
+      commandsBefore,
       seats,
       knownFrom,
       startTick,
@@ -126,14 +136,13 @@ export class Stint {
   }
 }
 
-/** A stint that has not begun. */
+/** A stint that has not begun. Without `when`, it is a founder's. */
 export function newStint(
-  who: Pick<StintRecord, 'id' | 'peer' | 'profile'>,
+  { id, peer, profile }: Pick<StintRecord, 'id' | 'peer' | 'profile'>,
   seats: readonly number[],
-  when: Partial<Pick<StintRecord, 'knownFrom' | 'startTick' | 'resumes'>> = {},
+  when?: Pick<StintRecord, 'visit' | 'commandsBefore' | 'knownFrom' | 'startTick' | 'resumes'>,
 ): StintRecord {
-  const { id, peer, profile } = who;
-  const { knownFrom = 0, startTick = 0, resumes = false } = when;
+  const founding = { visit: 0, commandsBefore: 0, knownFrom: 0, startTick: 0, resumes: false };
   const logs = seats.map((seat) => ({ seat, commandCount: 0 }));
-  return { id, peer, profile, seats: logs, knownFrom, startTick, endTick: undefined, resumes, leaves: false };
+  return { id, peer, profile, seats: logs, ...(when ?? founding), endTick: undefined, leaves: false };
 }

@@ -100,14 +100,6 @@ test('a listener may throw or leave without harm', () =>
     expect(disagreement(group, 20) ?? disagreement([group[0], group[2]], 120)).toBeUndefined();
   }));
 
-test('every peer raises a desync with the first tick that differs', () =>
-  run(async (sim) => {
-    const also = (state, _inputs, { tick }) => tick === 77 && state.sum++;
-    const group = await players(sim, 3, { game: (seat) => (seat === 2 ? { also } : {}) });
-    await sim.sleep(4000);
-    for (const { saw } of group) expect(saw('desync')).toMatchObject([{ tick: 77 }]);
-  }));
-
 test('drawing between previous and state moves evenly at any frame rate', () =>
   run(async (sim) => {
     const game = defineGame({

@@ -5,7 +5,7 @@
 import { defineGame, type Game, type StepContext, t, type Values } from 'playmesh';
 
 const input = { who: t.int(0, 63), move: t.int(0, 15) };
-const state = { sum: t.i32, trail: t.plain<number[]>(() => []) };
+const state = { original: t.bool, sum: t.i32, trail: t.plain<number[]>(() => []) };
 export type ChaosGame = Game<typeof input, typeof state>;
 export type ChaosInput = Values<typeof input>;
 
@@ -42,6 +42,7 @@ export class Journal {
       maxPlayers: 16,
       input,
       state,
+      setup: (values, { settings }) => (values.original = settings === 'original'),
       step: (values, inputs, { tick, seats, away, commands }) => {
         // The trail repeats the sum in plain state, so a fault in either kind of state shows.
         const before = values.sum === (values.trail[0] ?? 0) ? values.sum : NaN;

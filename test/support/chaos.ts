@@ -142,20 +142,17 @@ class Chaos {
     const [sums, confirmed]: [number[], number[]] = [[], []];
     Object.assign(actor, { match: undefined, sums, confirmed, commands: [] });
     const options = { code: 'CHAOS', input: (tick: number) => inputOf(actor.who, tick), ...this.#rules };
+    const settings = this.faults.length === 0 ? 'original' : undefined;
     while (actor.match === undefined) {
       try {
         actor.peer = await this.#sim.connect(actor.peer ? { as: actor.peer } : {});
-        // With every player out of the hub's reach the code is free, and whoever comes then waits for a new match.
-        const patience = new AbortController();
-        const onWaiting = (): void => void (this.faults.length > 0 && patience.abort());
-        actor.match = await joinMatch(actor.peer, this.#journal.game(sums), {
-          ...options,
-          onWaiting,
-          signal: patience.signal,
-        });
+        const match = await joinMatch(actor.peer, this.#journal.game(sums), { ...options, settings });
+        // With every player out of the hub's reach the code is free, and enough newcomers found a match of their own.
+        if (match.state.original) actor.match = match;
+        else await match.leave().then(() => this.#sim.sleep(this.#random.between(1000, 5000)));
       } catch (error) {
         const { code, message } = error as { code: string; message: string };
-        if (!['hub-unreachable', 'match-unreachable', 'aborted'].includes(code))
+        if (!['hub-unreachable', 'match-unreachable'].includes(code))
           return void (this.failure ??= `Player ${actor.who}: ${message}`);
         await this.#sim.sleep(1000);
       }
