@@ -7,9 +7,11 @@ export class RoundTrip {
   samples = 0;
   meanMs = 0;
   deviationMs = 0;
+  minMs = 0;
 
   add(sampleMs: number): void {
     this.samples++;
+    this.minMs = this.samples === 1 ? sampleMs : Math.min(this.minMs, sampleMs);
     const errorMs = sampleMs - this.meanMs;
     // A plain average at first, so that one odd first sample does not linger.
     this.meanMs += errorMs / Math.min(this.samples, 8);

@@ -4,8 +4,8 @@ import type { Fragment } from './outbox.js';
 import type { Ack } from './packet.js';
 import { RoundTrip } from './round-trip.js';
 
-/** A fixed window: 640 KB a second at 100 ms. */
-const MAX_BYTES_IN_FLIGHT = 64 * 1024;
+/** A fixed window: 1.6 MB a second at 100 ms. */
+const MAX_BYTES_IN_FLIGHT = 160 * 1024;
 /** So that the window bounds the number of packets too. */
 const MIN_CHARGE_BYTES = 256;
 /** A packet that was given up is remembered this long, since its ack may show that the round trip has grown. */

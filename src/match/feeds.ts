@@ -20,7 +20,7 @@ const MAX_BEHIND_BYTES = 1024 * 1024;
 const APPLICANT_PATIENCE_MS = 60_000;
 /** An entry that has had no effect by then lost a race for the seat. */
 const ADMIT_AGAIN_MS = 2000;
-const LEAD_SLACK_MS = 60;
+const LEAD_SLACK_MS = 100;
 
 type Ask = Message<Knock, 'ask'>;
 type Refusal = Message<Knock, 'refused'>['reason'];
@@ -148,7 +148,7 @@ export class Feeds {
       feed.connection!.link.roundTrip.meanMs,
       ...exchange.present.map((opponent) => opponent.rttMs),
     );
-    const leadTicks = Math.ceil((1.5 * rttMs + LEAD_SLACK_MS) / tickMs) + player.inputDelay;
+    const leadTicks = Math.ceil((rttMs + LEAD_SLACK_MS) / tickMs);
     locals.enter({ type: 'admit', applicant, leadTicks: Math.min(leadTicks, MAX_LAG_TICKS) });
   }
 

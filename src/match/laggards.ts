@@ -39,7 +39,7 @@ export class Laggards {
     if (spellMs < SPELL_MS) return;
     const { present, own, venue } = this.#table;
     const share = this.#lostMs / spellMs > LATE ? 0 : this.#waitedMs / spellMs;
-    const rttMs = Math.min(60_000, Math.round(Math.max(0, ...present.map((opponent) => opponent.rttMs))));
+    const rttMs = Math.min(60_000, Math.round(Math.max(0, ...present.map(({ expectedTrip }) => expectedTrip.meanMs))));
     const pace: Pace = { type: 'pace', rttMs, waits: share < NEVER ? 'never' : share > OFTEN ? 'often' : 'seldom' };
     this.#spellStartMs = nowMs;
     this.#waitedMs = this.#lostMs = 0;

@@ -67,9 +67,8 @@ export function createModel(table: Table, locals: LocalSeats, preferences: Prefe
 
   const longestTripTicks = (deviations: number): number => {
     let tripMs = 0;
-    for (const { connection } of table.present) {
-      const { meanMs, deviationMs } = connection.link.roundTrip;
-      tripMs = Math.max(tripMs, meanMs / 2 + deviations * deviationMs);
+    for (const { expectedTrip } of table.present) {
+      tripMs = Math.max(tripMs, expectedTrip.meanMs / 2 + deviations * expectedTrip.deviationMs);
     }
     return tripMs / tickMs;
   };
@@ -98,7 +97,7 @@ export function createModel(table: Table, locals: LocalSeats, preferences: Prefe
 function bucket(table: Table, locals: LocalSeats, fixedDelay: number | undefined): Model {
   const { stage, tickMs } = table.venue;
   const length = new Steady(() => {
-    const rttMs = Math.max(0, ...table.present.flatMap(({ rttMs, pace }) => [rttMs, pace.rttMs]));
+    const rttMs = Math.max(0, ...table.present.flatMap(({ expectedTrip, pace }) => [expectedTrip.meanMs, pace.rttMs]));
     const ticks = fixedDelay === undefined ? rttMs / 2 / tickMs + 0.9 : fixedDelay / 2;
     return Math.max(1, Math.min(MAX_BUCKET_TICKS, ticks));
   }, 0);

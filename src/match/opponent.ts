@@ -1,5 +1,6 @@
 // Another stint that is in play beside this peer's: the two lanes to its peer, and what is known of how it keeps up.
 import type { Outbox } from '../link/outbox.js';
+import type { RoundTrip } from '../link/round-trip.js';
 import type { Connection } from '../peer/connection.js';
 import type { Stint } from '../sync/stint.js';
 import { encode } from '../wire/codec.js';
@@ -11,6 +12,8 @@ import type { Venue } from './venue.js';
 
 /** A failed path must be noticed within a fraction of a second. */
 const HEARTBEAT_MS = 250;
+const DIAL_HOPE_MS = 8000;
+const TRUSTED_SAMPLES = 24;
 const MAX_ECHOED = 16;
 const MAX_ECHO_BYTES = 800;
 
@@ -44,6 +47,7 @@ export class Opponent {
   readonly #venue: Venue;
   readonly #handlers: OpponentHandlers;
   readonly #laneSuffix: string;
+  readonly #metAtMs: number;
   readonly #stopListening: (() => void)[];
   #line: Line;
   /** What was urged in this frame and the last, newest last. */
@@ -59,7 +63,8 @@ export class Opponent {
     this.#handlers = handlers;
     // A newcomer has the log up to the entry that admitted it.
     this.ackedTicks = Math.max(own.startTick, stint.knownFrom);
-    this.lastHeardMs = env.nowMs() + patienceMs;
+    this.#metAtMs = env.nowMs();
+    this.lastHeardMs = this.#metAtMs + patienceMs;
     // Lanes are named for both stints, so that nothing from an earlier one can be taken for this one's.
     this.#laneSuffix = `${venue.id} ${own.id}>${stint.id}`;
     this.#line = this.#connect();
@@ -81,6 +86,17 @@ export class Opponent {
 
   get rttMs(): number {
     return this.connection.link.roundTrip.meanMs;
+  }
+
+  /** The round trip to plan an input delay for. */
+  get expectedTrip(): Pick<RoundTrip, 'meanMs' | 'deviationMs'> {
+    const { link, path, settled, env } = this.connection;
+    const { samples, meanMs, minMs } = link.roundTrip;
+    if ((settled && samples >= TRUSTED_SAMPLES) || env.nowMs() - this.#metAtMs > DIAL_HOPE_MS) return link.roundTrip;
+    // A direct path that is still being dialled is about one of the relay's two legs.
+    if (!settled && (path === 'relay' || samples === 0)) return { meanMs: minMs / 2, deviationMs: 0 };
+    // Its first samples may have come back by the relay, and the shortest did not.
+    return { meanMs: Math.min(meanMs, 1.1 * minMs + 10), deviationMs: 0 };
   }
 
   get undeliveredBytes(): number {

@@ -103,8 +103,9 @@ export class Player {
     }
     exchange.desyncs.update(nowMs);
     stage.advance(pacer.ticks);
-    // Whoever waits is also waited for, so a stalled peer resends at once and not at the end of a bucket.
-    if (pacer.stalled || batch.leftOver + pacer.ticks - ticksBefore >= batch.ticks) exchange.sendInputs(batch.ticks);
+    // A bucket is sent at its end and once more a tick later. Whoever waits may be waited for, and so resends at once.
+    const isDue = batch.leftOver + pacer.ticks - ticksBefore >= batch.ticks;
+    if (isDue || pacer.stalled || batch.leftOver === 0) exchange.sendInputs(isDue ? batch.ticks : 1);
     this.#lastFrameTookMs = (peer.env.nowMs() - nowMs) / Math.max(1, pacer.ticks - ticksBefore);
   }
 

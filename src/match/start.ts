@@ -17,7 +17,7 @@ export class StartingLine {
   /** Undefined until everyone is ready. Then it is the time by which everyone will have heard so. */
   startMs(nowMs: number): number | undefined {
     const founders = this.#table.present.filter(({ stint }) => stint.knownFrom === 0);
-    const rttMs = Math.min(60_000, Math.max(0, ...founders.map((founder) => founder.rttMs)));
+    const rttMs = Math.min(60_000, Math.max(0, ...founders.map(({ expectedTrip }) => expectedTrip.meanMs)));
     if (this.#readyAtMs === undefined) {
       if (nowMs < this.#patienceEndsMs && !founders.every(({ connection }) => connection.settled)) return undefined;
       this.#readyAtMs = nowMs;
