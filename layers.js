@@ -2,7 +2,7 @@
 // it on its own floor. The layer check and the lint rules both read this table.
 export const floors = [
   ['base', 'wire'],
-  ['link', 'game', 'motion'],
+  ['identity', 'link', 'game', 'motion'],
   ['peer'],
   ['sync'],
   ['match', 'hub'],

@@ -51,7 +51,20 @@ export interface Shelf {
   set(key: string, value: string): void;
 }
 
+export interface SigningKey {
+  readonly publicKey: Uint8Array;
+  sign(message: Uint8Array): Promise<Uint8Array>;
+}
+
+/** Signatures as in RFC 8032. */
+export interface Ed25519 {
+  keyOf(secret: Uint8Array): Promise<SigningKey>;
+  /** False for a key or signature that is malformed. */
+  verify(publicKey: Uint8Array, message: Uint8Array, signature: Uint8Array): Promise<boolean>;
+}
+
 export interface Env extends Clock {
+  readonly ed25519: Ed25519;
   /** Fit for secrets. */
   randomBytes(length: number): Uint8Array;
   /** Shows an error that nobody listened for. */

@@ -66,7 +66,10 @@ export class Connections implements Switchboard {
     this.env.soon(() => {
       for (const { link } of this.all()) if (this.isOpen(name)) link.nameOpened(name);
     });
-    return () => this.#sinks.delete(name);
+    return () => {
+      // The name may have been opened again meanwhile, by another.
+      if (this.#sinks.get(name) === sink) this.#sinks.delete(name);
+    };
   }
 
   /** Resolves when these links have delivered everything, or have made no progress for `patienceMs`. */

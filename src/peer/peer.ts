@@ -2,9 +2,10 @@
 import { checkOption } from '../base/check.js';
 import { type DropCounts, Drops } from '../base/drops.js';
 import { Listeners } from '../base/emitter.js';
-import type { Env } from '../base/env.js';
+import type { Env, SigningKey } from '../base/env.js';
 import { PlaymeshError, show } from '../base/errors.js';
-import { isHex, toHex } from '../base/hex.js';
+import { toHex } from '../base/hex.js';
+import { loadPlayerKey } from '../identity/player-key.js';
 import { MAX_LANE_NAME_LENGTH } from '../link/limits.js';
 import { DELIVERIES } from '../link/packet.js';
 import { type ChannelOwner, NamedChannel } from './channel.js';
@@ -13,8 +14,6 @@ import { HubClient } from './hub-client.js';
 import { Impairer } from './impairer.js';
 import type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerEvents, PeerId, PlayerId } from './types.js';
 
-const PLAYER_KEY = 'player-1';
-const PLAYER_ID_BYTES = 16;
 /** How long `close` waits on links that make no progress. */
 const DRAIN_PATIENCE_MS = 1200;
 const GOODBYE_PATIENCE_MS = 50;
@@ -22,7 +21,7 @@ const GOODBYE_PATIENCE_MS = 50;
 const DRAIN_HEARTBEAT_MS = 250;
 
 export async function openPeer(env: Env, signal?: AbortSignal): Promise<PeerCore> {
-  const peer = new PeerCore(env);
+  const peer = new PeerCore(env, await loadPlayerKey(env));
   peer.hub.watch({
     rejected(error) {
       // Until the peer has an id, the error is that of `open`.
@@ -44,18 +43,18 @@ export function coreOf(peer: Peer): PeerCore {
 
 export class PeerCore implements Peer, ChannelOwner {
   readonly env: Env;
-  readonly player: PlayerId;
+  readonly key: SigningKey;
   readonly drops = new Drops();
   readonly hub: HubClient;
   readonly connections: Connections;
   readonly #listeners: Listeners<PeerEvents>;
   readonly #channels = new Map<string, NamedChannel>();
-  readonly #farewells = new Set<() => void>();
+  readonly #farewells = new Set<() => unknown>();
   #closed: Promise<void> | undefined;
 
-  constructor(env: Env) {
+  constructor(env: Env, key: SigningKey) {
     this.env = env;
-    this.player = storedPlayer(env);
+    this.key = key;
     this.hub = new HubClient(env, this.drops);
     this.connections = new Connections(env, this.hub, this.drops);
     this.#listeners = new Listeners((error, name) => (name === 'error' ? env.log(error) : this.report(error)));
@@ -63,6 +62,10 @@ export class PeerCore implements Peer, ChannelOwner {
 
   get id(): PeerId {
     return this.hub.id;
+  }
+
+  get player(): PlayerId {
+    return toHex(this.key.publicKey);
   }
 
   get closing(): boolean {
@@ -106,8 +109,8 @@ export class PeerCore implements Peer, ChannelOwner {
     return (this.#closed ??= Promise.resolve().then(() => this.#shutDown()));
   }
 
-  /** Lets a feature say goodbye before the links close. */
-  beforeClose(farewell: () => void): () => void {
+  /** Lets a feature say goodbye before the links close. If it returns a promise, they wait for that. */
+  beforeClose(farewell: () => unknown): () => void {
     this.#farewells.add(farewell);
     return () => this.#farewells.delete(farewell);
   }
@@ -123,7 +126,7 @@ export class PeerCore implements Peer, ChannelOwner {
 
   async #shutDown(): Promise<void> {
     const { connections } = this;
-    for (const farewell of [...this.#farewells]) farewell();
+    await Promise.all([...this.#farewells].map((farewell) => farewell()));
     for (const connection of connections.all())
       connection.lease({ heartbeatMs: DRAIN_HEARTBEAT_MS, lost: () => undefined });
     // A link that is too new to know its round trip goes by way of the hub, which may be far away.
@@ -135,12 +138,4 @@ export class PeerCore implements Peer, ChannelOwner {
     connections.close();
     this.#listeners.emit('close', undefined);
   }
-}
-
-function storedPlayer(env: Env): PlayerId {
-  const stored = env.playerShelf.get(PLAYER_KEY);
-  if (isHex(stored, PLAYER_ID_BYTES)) return stored;
-  const player = toHex(env.randomBytes(PLAYER_ID_BYTES));
-  env.playerShelf.set(PLAYER_KEY, player);
-  return player;
 }

@@ -6,7 +6,7 @@ import type { Delivery } from '../link/packet.js';
 import type { PeerId } from '../wire/hub-protocol.js';
 
 export type { PeerId };
-/** The durable id behind a browser's tabs. */
+/** The durable key behind a browser's tabs: an Ed25519 public key, in hex. */
 export type PlayerId = string;
 
 export interface PeerEvents {

@@ -4,6 +4,7 @@ import type { Env, HubEnv, Shelf, Socket, SocketEvents } from '../base/env.js';
 import { toHex } from '../base/hex.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
+import { portableEd25519 } from '../identity/portable-ed25519.js';
 import { openPeer } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
 import { Machine } from './machine.js';
@@ -135,6 +136,7 @@ export class SimWorld implements Sim {
   #envOf({ machine, playerShelf, peerShelf }: Resident, direct: boolean): Env {
     return {
       ...clockOf(machine),
+      ed25519: portableEd25519,
       log: (error) => console.error(error),
       playerShelf,
       peerShelf,
