@@ -6,6 +6,8 @@ import { MAX_ARMY, NOBODY, type State, TICK_RATE } from './schema.js';
 /** For a pot of size 1. It divides by every size. */
 const BREED_TICKS = 24;
 const MEND_TICKS = TICK_RATE;
+/** With none, a pot between two swarms would change hands on every tick. */
+const FIRST_GUARD = 5;
 
 /** The data of the effect 'capture'. */
 export interface Capture {
@@ -27,6 +29,7 @@ export function stepPots(state: State, { tick, random, emit }: StepContext): voi
     } else {
       emit('capture', { pot: post, seat: units.seat[id]!, loser: pots.owner[post]! } satisfies Capture);
       pots.owner[post] = units.seat[id]!;
+      pots.guard[post] = FIRST_GUARD;
     }
   }
 
