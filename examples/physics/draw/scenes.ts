@@ -7,6 +7,9 @@ import { TICK_RATE } from '../rules/world.js';
 import type { Pose } from './pitch.js';
 import type { Scene } from './stage.js';
 
+/** A narrow view leans towards the ball, but never so far that it loses the player. */
+const MAX_LEAN = 5;
+
 export function matchScene(session: FootballSession, smoother: Smoother<keyof Pose>): Scene {
   const { state, previous, ticks, alpha } = session.match;
   const place = (id: number): Pose => smoother.place(id, previous.bodies.row(id), state.bodies.row(id));
@@ -17,8 +20,7 @@ export function matchScene(session: FootballSession, smoother: Smoother<keyof Po
     const { x, y } = place(seat);
     return {
       seat,
-      // Team-mates look alike.
-      flavor: teamOf(seat),
+      captain: teamOf(seat),
       x,
       y: y + JELLY_RADIUS,
       vx: vx / TICK_RATE,
@@ -32,7 +34,8 @@ export function matchScene(session: FootballSession, smoother: Smoother<keyof Po
     };
   });
   const own = players.find(({ isOwn }) => isOwn) ?? ball!;
-  return { clock: ticks + alpha, players, ball: ball!, crates, focusX: (2 * own.x + ball!.x) / 3 };
+  const lean = Math.max(-MAX_LEAN, Math.min((ball!.x - own.x) / 2, MAX_LEAN));
+  return { clock: ticks + alpha, players, ball: ball!, crates, focusX: own.x + lean };
 }
 
 export function menuScene(clock: number): Scene {
@@ -40,7 +43,7 @@ export function menuScene(clock: number): Scene {
   const players = KICK_OFF.slice(0, BALL).map(({ x, y }, seat) => {
     const hop = Math.max(0, Math.sin(clock * 0.07 - seat * 0.9));
     const body = { x, y: y + JELLY_RADIUS - hop, vx: 0, vy: 0, facing: forwardOf(seat), grounded: hop === 0 };
-    return { ...body, seat, flavor: teamOf(seat), ticksSinceKick: Infinity };
+    return { ...body, seat, ticksSinceKick: Infinity };
   });
   return { clock, players, ball: ball!, crates, focusX: WIDTH / 2 };
 }

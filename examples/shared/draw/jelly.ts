@@ -8,8 +8,8 @@ const AWAY_COLOR = '#655d87';
 /** Its position is the middle of its feet. */
 export interface JellyView extends Readonly<Point> {
   readonly seat: number;
-  /** By default that of the seat. */
-  readonly flavor?: number;
+  /** The seat whose colour the name tag has. By default its own. */
+  readonly captain?: number;
   /** In tiles a tick. */
   readonly vx: number;
   readonly vy: number;
@@ -64,7 +64,7 @@ function isCrowded(jelly: JellyView, all: readonly JellyView[]): boolean {
 
 /** `squash` is from 0 to 1, and dies away after a landing. */
 function drawJelly(brush: Brush, jelly: JellyView, clock: number, squash: number): void {
-  const { color, shade } = FLAVORS[jelly.flavor ?? jelly.seat]!;
+  const { color, shade } = FLAVORS[jelly.seat]!;
   const { isStunned = false, isAway = false } = jelly;
   const wobble = Math.abs(jelly.vx) > 0.03 ? 0.07 * Math.sin(clock * 0.55) : 0.03 * Math.sin(clock * 0.1 + jelly.seat);
   const stretch = isStunned ? 0.6 : 1 + (jelly.grounded ? wobble : Math.abs(jelly.vy) * 0.6) - 0.35 * squash;
@@ -85,9 +85,9 @@ function drawJelly(brush: Brush, jelly: JellyView, clock: number, squash: number
   }
 }
 
-function drawNameTag(brush: Brush, { name, seat, flavor = seat, hasCrown, isAway }: JellyView): void {
+function drawNameTag(brush: Brush, { name, seat, captain = seat, hasCrown, isAway }: JellyView): void {
   if (name === undefined) return;
-  const [text, color] = isAway ? [`${name} · away`, AWAY_COLOR] : [name, FLAVORS[flavor]!.shade];
+  const [text, color] = isAway ? [`${name} · away`, AWAY_COLOR] : [name, FLAVORS[captain]!.shade];
   at(brush, 0, hasCrown ? -1.55 : -1.25, () => {
     polygon(brush, color, [-0.12, 0.1], [0.12, 0.1], [0, 0.24]);
     // Browsers round or refuse fonts smaller than a pixel.
