@@ -90,11 +90,11 @@ export class Opponent {
 
   /** The round trip to plan an input delay for. */
   get expectedTrip(): Pick<RoundTrip, 'meanMs' | 'deviationMs'> {
-    const { link, path, settled, env } = this.connection;
+    const { link, settled, env } = this.connection;
     const { samples, meanMs, minMs } = link.roundTrip;
     if ((settled && samples >= TRUSTED_SAMPLES) || env.nowMs() - this.#metAtMs > DIAL_HOPE_MS) return link.roundTrip;
     // A direct path that is still being dialled is about one of the relay's two legs.
-    if (!settled && (path === 'relay' || samples === 0)) return { meanMs: minMs / 2, deviationMs: 0 };
+    if (!settled) return { meanMs: Math.min(minMs / 2, this.#venue.peer.hub.greetingMs), deviationMs: 0 };
     // Its first samples may have come back by the relay, and the shortest did not.
     return { meanMs: Math.min(meanMs, 1.1 * minMs + 10), deviationMs: 0 };
   }

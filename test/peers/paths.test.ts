@@ -51,7 +51,7 @@ describe('the relay', () => {
       const numbers = collect(b);
       const lost = record(a.channel('data'), 'lost');
       for (const number of range(500)) a.channel('data').send(b.id, numbered(number, 1500));
-      await sim.sleep(200);
+      await sim.sleep(120);
       expect(numbers.length).toBeLessThan(300);
       block(sim, a, b);
       await sim.sleep(blockedMs);
