@@ -8,7 +8,7 @@ export default defineConfig({
     alias: [
       { find: /^playmesh$/, replacement: source('entry/node') },
       { find: /^playmesh\/hub$/, replacement: source('entry/hub-node') },
-      { find: /^playmesh\/match$/, replacement: source('entry/match') },
+      { find: /^playmesh\/(match|replay)$/, replacement: source('entry/$1') },
       { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
     ],
   },

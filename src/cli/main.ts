@@ -4,12 +4,14 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { PlaymeshError } from '../base/errors.js';
 import { hubCommand } from './hub.js';
+import { replayCommand } from './replay.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('playmesh')
   .description('Tools for playmesh games.')
   .version(version)
-  .addCommand(hubCommand());
+  .addCommand(hubCommand())
+  .addCommand(replayCommand());
 
 try {
   await program.parseAsync();

@@ -52,6 +52,10 @@ export class Feeds {
     this.#door = door;
   }
 
+  get spectators(): PeerId[] {
+    return [...this.#feeds].filter(([, { ask }]) => !ask.applicant).map(([id]) => id);
+  }
+
   ask(from: PeerId, ask: Ask, standing: Standing, nowMs: number): void {
     this.#feeds.delete(from);
     const refusal = this.#objection(from, ask, standing, nowMs);
@@ -123,8 +127,7 @@ export class Feeds {
 
   #refuse(peer: PeerId, { attempt }: Ask, reason: Refusal): void {
     this.#feeds.delete(peer);
-    const spectators = [...this.#feeds].filter(([, { ask }]) => !ask.applicant).map(([id]) => id);
-    this.#door.tell(peer, { type: 'refused', attempt, reason, others: reason === 'crowded' ? spectators : [] });
+    this.#door.tell(peer, { type: 'refused', attempt, reason, others: reason === 'crowded' ? this.spectators : [] });
   }
 
   #sponsor(

@@ -1,10 +1,12 @@
 // A match with no hub and no other peer: one player, several on a couch, or bots.
 import { checkOption } from '../base/check.js';
+import { clockOf, type ClockSource } from '../base/clock-source.js';
 import type { Clock } from '../base/env.js';
 import type { PlaymeshError } from '../base/errors.js';
 import { defineGame } from '../game/define.js';
 import type { Fields, Game, InputSource, Scalars } from '../game/types.js';
 import { LocalSeats } from '../sync/local-seats.js';
+import { Recorder } from '../sync/replay/recorder.js';
 import { Stage } from '../sync/stage.js';
 import { newStint } from '../sync/stint.js';
 import { ByteReader } from '../wire/bytes.js';
@@ -16,6 +18,7 @@ import type { Match } from './types.js';
 /** After a late timer, this much is made up at once. */
 const MAX_CATCH_UP_MS = 250;
 const NOBODY = '00'.repeat(PEER_ID_BYTES);
+const NO_MATCH_ID = '00'.repeat(8);
 
 export interface LocalOptions<I extends Scalars> {
   /** One function for each seat. */
@@ -25,7 +28,9 @@ export interface LocalOptions<I extends Scalars> {
   /** For the game's `random`. Default: a new one each time. */
   seed?: number;
   /** Runs the match on this clock, such as a `Sim`, and not on the real one. */
-  clock?: { readonly nowMs: number; sleep(ms: number): Promise<void> };
+  clock?: ClockSource;
+  /** Keeps the log for `saveReplay`. Nobody signs it. Default false. */
+  record?: boolean;
 }
 
 export interface LocalEnv extends Clock {
@@ -38,12 +43,12 @@ export function startLocalMatch<I extends Scalars, S extends Fields>(
   game: Game<I, S>,
   options: LocalOptions<I>,
 ): Match<I, S> {
-  checkOption.object('The options of localMatch', options, ['input', 'settings', 'profile', 'seed', 'clock']);
+  checkOption.object('The options of localMatch', options, ['input', 'settings', 'profile', 'seed', 'clock', 'record']);
   const sources = sourcesOf(defineGame(game), options.input);
-  const { seed = new ByteReader(env.randomBytes(4)).u32(), clock } = options;
+  const { seed = new ByteReader(env.randomBytes(4)).u32(), record = false } = options;
   checkOption.integer('seed', seed, 0, Number.MAX_SAFE_INTEGER);
-  if (clock !== undefined)
-    checkOption.that(typeof clock.nowMs === 'number', 'clock', 'a Sim, or an object like one', clock);
+  checkOption.oneOf('record', record, [true, false]);
+  const clock = options.clock === undefined ? env : clockOf(options.clock);
   const seats = sources.map((_, seat) => seat);
   const settings = encodeWithin(options.settings, 'settings', MAX_SETTINGS_BYTES);
   const own = newStint(
@@ -53,7 +58,8 @@ export function startLocalMatch<I extends Scalars, S extends Fields>(
   const stage = new Stage(game, { seed, seats, settings, holdTicks: 0, lateJoin: false }, [own], (error) =>
     env.log(error),
   );
-  return new LocalMatch(clock ? clockOf(clock) : env, stage, new LocalSeats(sources)) as unknown as Match<I, S>;
+  if (record) stage.witness = new Recorder(stage, NO_MATCH_ID);
+  return new LocalMatch(clock, stage, new LocalSeats(sources)) as unknown as Match<I, S>;
 }
 
 class LocalMatch extends BaseMatch {
@@ -82,14 +88,4 @@ class LocalMatch extends BaseMatch {
   protected stop(): void {
     this.alarm.stop();
   }
-}
-
-function clockOf(source: NonNullable<LocalOptions<Scalars>['clock']>): Clock {
-  const after: Clock['after'] = (delayMs, run) => {
-    let due: (() => void) | undefined = run;
-    // A microsecond more, so that rounding never wakes it before its time.
-    void source.sleep(delayMs + 0.001).then(() => due?.());
-    return () => (due = undefined);
-  };
-  return { nowMs: () => source.nowMs, after, soon: (run) => void after(0, run) };
 }

@@ -158,6 +158,7 @@ export class PlayerMatch extends OnlineMatch {
     this.#visit = own.visit;
     this.#entrance = undefined;
     if (!this.isOpen) this.stage.announcer.silentBefore = own.startTick;
+    this.recording?.sign(own);
     this.#player = new Player(this.venue, own, this.locals, this.pacer, this.#preferences);
     this.gathering.hold.keep();
   }

@@ -14,6 +14,7 @@ import { Door, type Knock } from './door.js';
 import { Feeds, type Standing } from './feeds.js';
 import type { Follower } from './follower.js';
 import type { Gathering } from './gather.js';
+import { Recording } from './recording.js';
 import type { Venue } from './venue.js';
 
 const FAREWELL_PATIENCE_MS = 500;
@@ -25,6 +26,7 @@ export abstract class OnlineMatch extends BaseMatch {
   protected readonly gathering: Gathering;
   protected readonly door: Door;
   protected readonly feeds: Feeds;
+  protected readonly recording: Recording | undefined;
   /** The links that must carry this peer's farewell. */
   protected partingLinks: Connection[] = [];
   #opening: { resolve(): void; reject(error: PlaymeshError): void } | undefined;
@@ -55,6 +57,12 @@ export abstract class OnlineMatch extends BaseMatch {
     this.gathering = gathering;
     this.door = new Door(peer, start.id, (from, knock, bytes) => this.#receive(from, knock, bytes));
     this.feeds = new Feeds(this.venue, this.door);
+    if (rules.record) {
+      this.stage.witness = this.recording = new Recording(this.venue, {
+        feeder: () => (locals.count === 0 ? this.follower?.feeder?.peer : undefined),
+        spectators: () => this.feeds.spectators,
+      });
+    }
     this.opened = new Promise((resolve, reject) => (this.#opening = { resolve, reject }));
     this.#forgetPeer = peer.beforeClose(() => void this.leave());
     if (founders.length === 0) this.stage.announcer.silentBefore = Infinity;
@@ -106,6 +114,7 @@ export abstract class OnlineMatch extends BaseMatch {
     const { ended } = this.stage.timeline;
     this.alarm.stop();
     this.#forgetPeer();
+    this.recording?.close();
     this.follower?.dropFeeder(this.clock.nowMs());
     this.feeds.close(ended || !this.goesOn, this.clock.nowMs());
     this.partingLinks.push(...this.door.connections.filter(({ theirTag }) => theirTag !== 0));
@@ -120,7 +129,8 @@ export abstract class OnlineMatch extends BaseMatch {
     this.on('error', () => undefined);
   }
 
-  protected override farewell(): Promise<void> {
+  protected override async farewell(): Promise<void> {
+    if (this.recording) await this.recording.settled;
     return this.venue.peer.connections.drain(this.partingLinks, FAREWELL_PATIENCE_MS);
   }
 

@@ -49,7 +49,7 @@ export function checkMatchOptions(self: PeerId, game: Game, options: Omit<MatchO
   checkSeats(game, options.minPlayers ?? 0, 'lower minPlayers');
   given('peers', (value) => checkPeers(self, game, value));
   given('sync', (value) => checkOption.oneOf('sync', value, SYNCS));
-  for (const flag of ['lateJoin', 'commitReveal'])
+  for (const flag of ['lateJoin', 'commitReveal', 'record'])
     given(flag, (value) => checkOption.oneOf(flag, value, [true, false]));
   if (options.commitReveal) checkOption.oneOf('With commitReveal, sync', options.sync, ['lockstep']);
   given('holdSeatMs', (value) => checkOption.number('holdSeatMs', value, 0, MAX_HOLD_MS));

@@ -15,6 +15,7 @@ export const RULE_NAMES = [
   'settings',
   'sync',
   'commitReveal',
+  'record',
 ] as const;
 export const MAX_HOLD_MS = 86_400_000;
 const USUAL_HOLD_MS = 60_000;
@@ -25,6 +26,7 @@ export interface Rules {
   readonly lateJoin: boolean;
   readonly holdSeatMs: number;
   readonly commitReveal: boolean;
+  readonly record: boolean;
   readonly invited: readonly PeerId[];
 }
 
@@ -44,6 +46,7 @@ export function ruleTerms(given: MatchRules, minPlayers: number): Term[] {
     settings: digest(given.settings, 'settings'),
     sync: given.sync ?? 'rollback',
     commitReveal: given.commitReveal ?? false,
+    record: given.record ?? false,
   };
   return RULE_NAMES.map((name) => ({ name, value: String(values[name]), stated: given[name] !== undefined }));
 }
@@ -58,6 +61,7 @@ export function rulesFrom(terms: readonly Term[], invited: readonly PeerId[]): R
     lateJoin: valueOf('lateJoin') === 'true',
     holdSeatMs: holdSeatMs >= 0 && holdSeatMs <= MAX_HOLD_MS ? holdSeatMs : USUAL_HOLD_MS,
     commitReveal: sync === 'lockstep' && valueOf('commitReveal') === 'true',
+    record: valueOf('record') === 'true',
     invited,
   };
 }

@@ -23,6 +23,8 @@ export interface MatchRules {
   sync?: Sync;
   /** Lockstep only: players commit to a hash of each input before any is revealed. It doubles the delay. */
   commitReveal?: boolean;
+  /** Whether players sign their inputs, and every peer keeps the log for `saveReplay`. Default false. */
+  record?: boolean;
 }
 
 /** Each player has their own. */

@@ -29,6 +29,13 @@ export type Premise = ValueOf<typeof Premise>;
 export const Keyframe = struct({ log: LogRecord, constantsHash: u32, hash: u32, state: bytes(MAX_STATE_BYTES) });
 export type Keyframe = ValueOf<typeof Keyframe>;
 
+/** Sees all of the confirmed log before it is forgotten. */
+export interface StageWitness {
+  advanced(): void;
+  /** The stage has gone over to a new log, at its newest moment. */
+  restarted(): void;
+}
+
 export class Stage {
   readonly game: Game;
   readonly premise: Premise;
@@ -38,6 +45,7 @@ export class Stage {
   log: Log;
   /** Grows whenever the confirmed past is replaced, after which those who follow this stage need a keyframe. */
   generation = 0;
+  witness: StageWitness | undefined;
   readonly #rules: SeatRules;
   readonly #report: (error: PlaymeshError) => void;
   #previous: { view: StateView; revision: number } | undefined;
@@ -71,6 +79,7 @@ export class Stage {
   advance(targetTicks: number): void {
     this.log.settle();
     this.timeline.advance(targetTicks);
+    this.witness?.advanced();
     this.log.forget(this.timeline.confirmedTicks);
   }
 
@@ -110,6 +119,7 @@ export class Stage {
     this.log = new Log(this.log.schema, this.#rules, record);
     this.timeline.restartAt(moment, this.log);
     this.announcer.jumped(moment.ticks, moment.hash, this.log.seatsAt(moment.ticks - 1), isNews);
+    this.witness?.restarted();
   }
 
   /** Ends every stint at the confirmed tick, and seats the applicant alone, if there is a seat for it. */
@@ -125,7 +135,9 @@ export class Stage {
     this.generation++;
     this.log = new Log(this.log.schema, this.#rules, { ...record, stints: begun });
     this.timeline.restartAt(moment, this.log);
-    return this.log.admit(applicant, 0);
+    const own = this.log.admit(applicant, 0);
+    this.witness?.restarted();
+    return own;
   }
 
   dispose(): void {
