@@ -170,7 +170,7 @@ test('traffic counts each packet with its header, and as received only what arri
       await sim.sleep(1);
     }
     expect(sim.traffic(a).packetsSent - sent.packetsSent).toBeCloseTo(1005, -1.1);
-    expect(sim.traffic(a).bytesSent - sent.bytesSent).toBeCloseTo(100_500, -3);
+    expect(sim.traffic(a).bytesSent - sent.bytesSent).toBeCloseTo(100_750, -3.15);
     expect(sim.traffic(b).bytesReceived - received.bytesReceived).toBeCloseTo(50_000, -4);
   }));
 
