@@ -44,6 +44,8 @@ export class Follower {
   adopted = false;
   /** Whether the last feeder said that nobody plays on. */
   isOver = false;
+  /** Whether a player that fed this peer has left, and nobody has fed it since. */
+  wasLeft = false;
   /** When a feeder was last at work. */
   fedAtMs: number;
   /** When the log last grew. */
@@ -183,6 +185,7 @@ export class Follower {
         return;
       case 'closed':
         this.isOver = feedback.over;
+        this.wasLeft ||= stage.log.stints.some(({ peer }) => peer === feeder.peer);
         return this.dropFeeder(nowMs);
       case 'refused':
         if (feedback.reason !== 'unready' && feedback.reason !== 'crowded') throw this.#owner.refused(feedback.reason);
@@ -218,5 +221,6 @@ export class Follower {
     feeder.feeds = true;
     this.fedAtMs = nowMs;
     this.failures = 0;
+    this.wasLeft = false;
   }
 }

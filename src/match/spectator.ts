@@ -19,6 +19,8 @@ const MAX_TICKS_PER_FRAME = 60;
 /** After so many failures in a row, the hub is asked for new contacts. */
 const FAILURES_PER_ROUND = 8;
 const LOST_MS = 20_000;
+/** Players who leave together each believe that the others play on, so none says that it is over. */
+const DESERTED_MS = 4000;
 
 export class SpectatorMatch extends OnlineMatch implements FollowerOwner {
   readonly applicant = undefined;
@@ -81,6 +83,7 @@ export class SpectatorMatch extends OnlineMatch implements FollowerOwner {
   #checkFeed(nowMs: number): void {
     const { follower } = this;
     const isLoading = follower.feeder?.accepted === true && !follower.feeder.feeds;
+    if (follower.wasLeft && !isLoading && nowMs - follower.grewAtMs > DESERTED_MS) follower.isOver = true;
     if (nowMs - follower.grewAtMs > LOST_MS && !isLoading) {
       throw new PlaymeshError(
         this.isOpen ? 'match-lost' : 'match-unreachable',

@@ -76,6 +76,7 @@ test.each([10_000, 60_000])('a spectator that freezes for %i ms stalls nobody, a
 test('spectators close when the last player leaves, and fail when all have vanished', async () => {
   for (const [goes, errors] of [
     [(_, { match }) => match.leave(), []],
+    [(_, { match }) => void match.leave(), []],
     [(sim, { peer }) => sim.crash(peer), [{ code: 'match-lost' }]],
   ]) {
     await run(async (sim) => {
