@@ -24,6 +24,7 @@ import {
 } from '../wire/codec.js';
 import { peerId, type PeerId } from '../wire/hub-protocol.js';
 import { PRIORITY } from './limits.js';
+import type { Venue } from './venue.js';
 
 /** The follower counts its attempts, so that nothing from an earlier one is taken for the current. */
 const attempt = varint();
@@ -73,17 +74,19 @@ export class Door {
   readonly #porches = new Map<PeerId, Porch>();
   readonly #stopListening: (() => void)[];
 
-  constructor(peer: PeerCore, matchId: string, receive: (from: PeerId, knock: Knock, bytes: number) => void) {
+  constructor(venue: Venue, receive: (from: PeerId, knock: Knock, bytes: number) => void) {
+    const { peer, id } = venue;
+    const take = (from: PeerId, data: Uint8Array): boolean => {
+      // A copy, since keyframes and excerpts are kept until the next frame.
+      const knock = decode(Knock, copyOf(data));
+      if (knock) receive(from, knock, data.length);
+      else peer.drops.count('malformed');
+      return knock !== undefined;
+    };
     this.#peer = peer;
-    this.#names = [`door ${matchId}`, `beacon ${matchId}`];
+    this.#names = [`door ${id}`, `beacon ${id}`];
     this.#stopListening = this.#names.map((name) =>
-      peer.connections.listen(name, (from, data) => {
-        // A copy, since keyframes and excerpts are kept until the next frame.
-        const knock = decode(Knock, copyOf(data));
-        if (knock) receive(from, knock, data.length);
-        else peer.drops.count('malformed');
-        return knock !== undefined;
-      }),
+      peer.connections.listen(name, (from, data) => venue.guard(() => take(from, data))),
     );
   }
 

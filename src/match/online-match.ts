@@ -53,9 +53,10 @@ export abstract class OnlineMatch extends BaseMatch {
       tickMs: this.tickMs,
       expelled: new Set(),
       lastDesync: undefined,
+      guard: (handle) => this.#guard(handle),
     };
     this.gathering = gathering;
-    this.door = new Door(peer, start.id, (from, knock, bytes) => this.#receive(from, knock, bytes));
+    this.door = new Door(this.venue, (from, knock, bytes) => this.#receive(from, knock, bytes));
     this.feeds = new Feeds(this.venue, this.door);
     if (rules.record) {
       this.stage.witness = this.recording = new Recording(this.venue, {
@@ -132,6 +133,16 @@ export abstract class OnlineMatch extends BaseMatch {
   protected override async farewell(): Promise<void> {
     if (this.recording) await this.recording.settled;
     return this.venue.peer.connections.drain(this.partingLinks, FAREWELL_PATIENCE_MS);
+  }
+
+  #guard(handle: () => boolean): boolean {
+    try {
+      return handle();
+    } catch (error) {
+      this.fail(error);
+      this.clock.after(0, () => this.announce());
+      return false;
+    }
   }
 
   #receive(from: PeerId, knock: Knock, bytes: number): void {

@@ -4,7 +4,7 @@ import type { RoundTrip } from '../link/round-trip.js';
 import type { Connection } from '../peer/connection.js';
 import type { Stint } from '../sync/stint.js';
 import { encode } from '../wire/codec.js';
-import type { Message } from '../wire/hub-protocol.js';
+import type { Message, PeerId } from '../wire/hub-protocol.js';
 import { PRIORITY } from './limits.js';
 import { Echo, Notice } from './notices.js';
 import { Advantage } from './pacer.js';
@@ -57,7 +57,7 @@ export class Opponent {
 
   /** They have `patienceMs` more than usual to be heard for the first time. */
   constructor(venue: Venue, own: Stint, stint: Stint, patienceMs: number, handlers: OpponentHandlers) {
-    const { connections, env, drops } = venue.peer;
+    const { connections, env } = venue.peer;
     this.stint = stint;
     this.#venue = venue;
     this.#handlers = handlers;
@@ -69,14 +69,9 @@ export class Opponent {
     this.#laneSuffix = `${venue.id} ${own.id}>${stint.id}`;
     this.#line = this.#connect();
     this.#stopListening = (['inputs', 'notice', 'echo'] as const).map((kind) =>
-      connections.listen(`${kind} ${venue.id} ${stint.id}>${own.id}`, (from, data) => {
-        if (from !== stint.peer) drops.count('unexpected');
-        if (from !== stint.peer || !handlers[kind](this, data)) return false;
-        if (!this.gone) this.#mend();
-        this.#unheard = undefined;
-        this.lastHeardMs = env.nowMs();
-        return true;
-      }),
+      connections.listen(`${kind} ${venue.id} ${stint.id}>${own.id}`, (from, data) =>
+        venue.guard(() => this.#receive(kind, from, data)),
+      ),
     );
   }
 
@@ -135,6 +130,16 @@ export class Opponent {
     this.#line.echoes?.close();
     this.#line.release();
     for (const stop of this.#stopListening) stop();
+  }
+
+  #receive(kind: 'inputs' | 'notice' | 'echo', from: PeerId, data: Uint8Array): boolean {
+    const { env, drops } = this.#venue.peer;
+    if (from !== this.stint.peer) drops.count('unexpected');
+    if (from !== this.stint.peer || !this.#handlers[kind](this, data)) return false;
+    if (!this.gone) this.#mend();
+    this.#unheard = undefined;
+    this.lastHeardMs = env.nowMs();
+    return true;
   }
 
   #mend(): void {

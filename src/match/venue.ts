@@ -14,5 +14,7 @@ export interface Venue {
   readonly tickMs: number;
   /** Peers that this one will not let back in. */
   readonly expelled: Set<PeerId>;
+  /** Runs the handler of a message. If that throws, this match stops, and the peer and its other matches do not. */
+  guard(handle: () => boolean): boolean;
   lastDesync: DesyncRecord | undefined;
 }

@@ -20,7 +20,7 @@ export class Watchdog {
 
   /** This machine slept, so the silence was its own. */
   excuse(sleptMs: number, nowMs: number): void {
-    this.#flowedAtMs = nowMs;
+    this.#flowedAtMs += sleptMs;
     for (const opponent of this.#exchange.present) {
       opponent.lastHeardMs = Math.max(opponent.lastHeardMs, Math.min(nowMs, opponent.lastHeardMs + sleptMs));
     }

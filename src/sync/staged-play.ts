@@ -47,7 +47,7 @@ export abstract class StagedPlay {
       work();
       if (this.stage.timeline.ended) this.close(undefined);
     } catch (error) {
-      this.close(error instanceof PlaymeshError ? error : wrapThrown('internal', 'A bug in playmesh', error));
+      this.fail(error);
     }
     this.#computing = false;
   }
@@ -55,6 +55,10 @@ export abstract class StagedPlay {
   /** A game's own functions may leave while the state is half computed; the listeners then hear of it afterwards. */
   protected announce(): void {
     if (!this.#computing) this.stage.announcer.flush();
+  }
+
+  protected fail(error: unknown): void {
+    this.close(error instanceof PlaymeshError ? error : wrapThrown('internal', 'A bug in playmesh', error));
   }
 
   protected close(error: PlaymeshError | undefined): void {
