@@ -68,12 +68,14 @@ export class Runner {
         this.#outcome = { ...this.#outcome, end: this.#outcome.end ?? { result } };
       },
     };
+    let state: GameState | undefined;
     try {
-      this.state = new GameState(game.state);
+      this.state = state = new GameState(game.state);
       this.state.random.seed(seed);
       game.setup?.(this.state.values, this.#context);
       this.baseHash = this.state.sealConstants();
     } catch (cause) {
+      state?.dispose();
       throw wrapThrown('setup-threw', `Setting up "${game.name}" failed`, cause);
     }
     this.#setupOutcome = this.#outcome;

@@ -98,6 +98,10 @@ export class GameState {
     return this.#changing.plain.length + this.#changing.custom.length > 0;
   }
 
+  get needsDisposal(): boolean {
+    return [...this.#changing.custom, ...this.#constant.custom].some(({ hooks }) => 'dispose' in hooks);
+  }
+
   /** Locks the constant fields, as far as JavaScript can, and returns their hash. */
   sealConstants(): number {
     const { memory, properties, plain, custom } = this.#constant;

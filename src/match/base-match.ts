@@ -59,7 +59,8 @@ export abstract class BaseMatch extends StagedPlay implements Match<Scalars, Fie
   }
 
   command(name: string, data?: unknown, options?: { seat?: number }): void {
-    if (this.closed) throw new PlaymeshError('closed', 'This match is over, and takes no more commands.');
+    if (this.closed || this.stage.timeline.ended)
+      throw new PlaymeshError('closed', 'This match is over, and takes no more commands.');
     if (this.locals.count === 0)
       throw new PlaymeshError('spectator', 'A spectator has no seat to command from. Use joinMatch.');
     this.locals.command(name, data, options?.seat);

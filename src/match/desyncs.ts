@@ -15,12 +15,18 @@ export class Desyncs {
   /** Each may ask for the state once after an inquiry. */
   #mayAsk = new Set<Opponent>();
   #inquiry: Inquiry | undefined;
+  #toldEnd = false;
   #sentTicks = 0;
   #lastSuspectTicks = -1;
   #restsUntilTicks = 0;
 
   constructor(table: Table) {
     this.#table = table;
+  }
+
+  /** Whether everyone's end has been compared with this peer's, and any difference named. */
+  get isDone(): boolean {
+    return this.#toldEnd && !this.#inquiry && this.#table.present.every(({ ending }) => ending?.checked);
   }
 
   /** The newest checkpoint, unless it has been taken or is in doubt. */
@@ -66,10 +72,30 @@ export class Desyncs {
       this.#early.delete(from);
       if (!from.gone) this.compare(from, checkpoint);
     }
+    this.#compareEnds();
     if (!this.#inquiry?.proceed(nowMs)) return;
     this.#lastSuspectTicks = Math.min(this.#inquiry.suspectTicks, confirmedTicks);
     this.#restsUntilTicks = confirmedTicks + REST_TICKS;
     this.#inquiry = undefined;
+  }
+
+  /** An end need not fall on a checkpoint, and it is where a difference matters most. */
+  #compareEnds(): void {
+    const { present, venue } = this.#table;
+    const { ended, history } = venue.stage.timeline;
+    if (ended && !this.#toldEnd) {
+      this.#toldEnd = true;
+      for (const opponent of present) opponent.tell({ type: 'ended', ticks: history.ticks, hash: history.newest.hash });
+    }
+    for (const { ending } of present) {
+      if (ending === undefined || ending.checked || (ending.ticks > history.ticks && !ended)) continue;
+      ending.checked = true;
+      const hash = history.hashAt(ending.ticks);
+      if (hash === undefined || this.#inquiry) continue;
+      if (hash !== ending.hash) this.#open(ending.ticks);
+      else if (!ended || ending.ticks < history.ticks)
+        venue.stage.announcer.raise('desync', { tick: ending.ticks - 1, paths: ['end()'] });
+    }
   }
 
   #open(suspectTicks: number): Inquiry {

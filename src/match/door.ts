@@ -68,6 +68,11 @@ interface Porch {
 /** A peer that lets this much pile up gets no more. It is more than a keyframe. */
 const MAX_PENDING_BYTES = 20 * 1024 * 1024;
 
+/** A peer has one door to each match, so it cannot both play and watch. */
+export function hasDoor(peer: PeerCore, matchId: string): boolean {
+  return peer.connections.isOpen(`door ${matchId}`);
+}
+
 export class Door {
   readonly #peer: PeerCore;
   readonly #names: readonly [string, string];

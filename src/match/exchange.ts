@@ -177,6 +177,9 @@ export class Exchange implements Table, Audience, OpponentHandlers {
         this.settle();
         if (!from.gone) this.departures.receive(from, notice);
         break;
+      case 'ended':
+        from.ending ??= { ticks: notice.ticks, hash: notice.hash, checked: false };
+        break;
       case 'wantState':
         this.desyncs.sendState(from);
         break;

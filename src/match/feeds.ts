@@ -13,6 +13,8 @@ import type { Venue } from './venue.js';
 const SPECTATORS_PER_PLAYER = 2;
 const SPECTATORS_PER_SPECTATOR = 6;
 const MAX_APPLICANTS = 16;
+/** A peer that is admitted and never plays pauses everyone. After this many times it waits until the log forgets one. */
+const MAX_FALSE_STARTS = 2;
 const SPECTATOR_EXCERPT_EVERY_MS = 66;
 const KEEP_ALIVE_EVERY_MS = 250;
 /** A follower that is this far behind, beyond its keyframe, is dropped. It may ask again. */
@@ -120,7 +122,9 @@ export class Feeds {
         return 'expelled';
       const vacancy = this.#venue.stage.log.vacancyFor(applicant);
       if (vacancy === 'started' || vacancy === 'full') return vacancy;
-      if (alike >= MAX_APPLICANTS) return 'unready';
+      const { stints } = this.#venue.stage.log;
+      const falseStarts = stints.filter(({ peer, startTick, endTick }) => peer === from && endTick <= startTick + 1);
+      if (alike >= MAX_APPLICANTS || falseStarts.length >= MAX_FALSE_STARTS) return 'unready';
     } else if (alike >= SPECTATORS_PER_PLAYER) return 'crowded';
     return this.#keyframes.take(1, nowMs) ? undefined : 'unready';
   }
@@ -162,7 +166,8 @@ export class Feeds {
     if (feed.generation !== stage.generation || history.hashAt(feed.ticks) === undefined) {
       // A spectator who was there from the start sees it all.
       const first = history.anchorBefore(0);
-      const moment = !applicant && first.ticks === 0 ? first : history.newest;
+      const moment =
+        !applicant && !feed.ask.has && feed.generation === undefined && first.ticks === 0 ? first : history.newest;
       const keyframe = stage.keyframe(moment);
       if (keyframe === undefined) return this.#refuse(peer, feed.ask, 'too-large');
       this.#door.tell(peer, { type: 'keyframe', attempt, keyframe });

@@ -61,7 +61,7 @@ export class Follower {
   #queuedBytes = 0;
   #queuedTicks = 0;
   #askAtMs = 0;
-  #expected: { ticks: number; hash: number } | undefined;
+  #expected: { from: number; ticks: number; hash: number } | undefined;
 
   constructor(venue: Venue, door: Door, owner: FollowerOwner, contacts: readonly PeerId[]) {
     this.#venue = venue;
@@ -122,10 +122,11 @@ export class Follower {
   checkState(nowMs: number): void {
     const { history } = this.#venue.stage.timeline;
     if (this.#expected === undefined || this.#expected.ticks > history.ticks) return;
-    const { ticks, hash } = this.#expected;
+    const { from, ticks, hash } = this.#expected;
     this.#expected = undefined;
     if ((history.hashAt(ticks) ?? hash) === hash || this.feeder === undefined) return;
     const { peer } = this.feeder;
+    this.#venue.stage.announcer.raise('desync', { tick: Math.min(from, ticks - 1), paths: [] });
     this.dropFeeder(nowMs);
     this.suggest([peer]);
   }
@@ -208,8 +209,9 @@ export class Follower {
         const { excerpt } = feedback;
         // A spectator that has lost its own feed still keeps its followers' alive, but that is no sign of a match.
         if (excerpt.to > stage.log.completeTicks) this.grewAtMs = nowMs;
+        const from = stage.log.completeTicks;
         if (!this.adopted || !absorbExcerpt(stage.log, excerpt, stage.timeline.confirmedTicks)) break;
-        this.#expected ??= { ticks: excerpt.to, hash: excerpt.hash };
+        this.#expected ??= { from, ticks: excerpt.to, hash: excerpt.hash };
         return this.#fed(feeder, nowMs);
       }
     }

@@ -49,7 +49,7 @@ export async function gather(peer: PeerCore, application: Application, options: 
         if (!('request' in message) || message.request !== request) return;
         if (message.type === 'refused') {
           // This tab was frozen when the roll was called, as a phone's is while its owner shares the link.
-          if (message.reason === 'silent') apply();
+          if (message.reason === 'silent' || message.reason === 'over') apply();
           else reject(hubError(message.reason, message.term, application.code, application.terms));
         } else if (!isSound(message, peer.id, application.capacity)) reject(badRoster());
         else if (message.type === 'waiting') showWaiting(peer, message, options);
@@ -81,8 +81,7 @@ function gatheringOf(
   const { members, contacts, rank } = { members: [], contacts: [], rank: 0, ...message };
   const isKnownToHub = message.type === 'started' || application.seatCount === 0;
   const hold = new CodeHold(
-    peer.env,
-    peer.hub,
+    peer,
     { ...application, terms, invited, settings },
     start,
     isKnownToHub ? request : undefined,

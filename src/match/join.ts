@@ -8,13 +8,15 @@ import { coreOf, type PeerCore } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
 import { MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES } from '../wire/hub-protocol.js';
 import type { Application } from './code-hold.js';
+import { hasDoor } from './door.js';
 import { gather, type Gathering } from './gather.js';
 import { PlayerMatch } from './match.js';
 import type { OnlineMatch } from './online-match.js';
 import { checkCode, checkMatchOptions, encodeWithin, seatCountOf, sourcesOf } from './options.js';
+import { hubError } from './refusals.js';
 import { gameTerms, ruleTerms } from './rules.js';
 import { SpectatorMatch } from './spectator.js';
-import type { Match, MatchOptions, WithLocalPlayers } from './types.js';
+import type { JoinMatchOptions, Match } from './types.js';
 
 /** A match that the hub points to may be gone by the time that it is asked. The hub then knows better. */
 const MAX_TRIES = 3;
@@ -23,12 +25,15 @@ const MAX_TRIES = 3;
 export async function joinMatch<I extends Scalars, S extends Fields>(
   peer: Peer,
   game: Game<I, S>,
-  options: WithLocalPlayers<MatchOptions<I>, I>,
+  options: JoinMatchOptions<I>,
 ): Promise<Match<I, S>> {
   const core = coreOf(peer);
   checkMatchOptions(core.id, defineGame(game), options);
   const sources = sourcesOf(game, options.input);
   const { code, peers = [], minPlayers = peers.length > 0 ? peers.length : Math.min(2, game.maxPlayers) } = options;
+  if (peers.length > 0 && minPlayers > peers.length - 1 + sources.length) {
+    throw new PlaymeshError('too-many-players', `Only ${peers.length} peers are named; lower minPlayers.`);
+  }
   const application = {
     code,
     terms: [...gameTerms(game), ...ruleTerms(options, minPlayers)],
@@ -78,6 +83,7 @@ async function open<I extends Scalars, S extends Fields>(
     let stopListening: (() => void) | undefined;
     try {
       peer.assertOpen();
+      if (hasDoor(peer, gathering.start.id)) throw hubError('duplicate', undefined, application.code, []);
       match = create(gathering);
       stopListening = onAbort(options.signal, 'Joining', (error) => match?.abort(error));
       await match.opened;

@@ -5,6 +5,8 @@ import type { Opponent } from './opponent.js';
 import type { Table } from './table.js';
 
 const SPELL_MS = 2000;
+/** In fewer ticks than this, a few lost packets would look like a slow player. */
+const MIN_SPELL_TICKS = 120;
 /** After this many slow spells in a row, everyone is told, the slow peer leaves, or else it is made to. */
 const SPELLS_TO_TELL = 2;
 const SPELLS_TO_LEAVE = 5;
@@ -36,8 +38,8 @@ export class Laggards {
     this.#lostMs += lostMs;
     this.#waitedMs += waitedMs;
     const spellMs = nowMs - (this.#spellStartMs ??= nowMs);
-    if (spellMs < SPELL_MS) return;
     const { present, own, venue } = this.#table;
+    if (spellMs < Math.max(SPELL_MS, MIN_SPELL_TICKS * venue.tickMs)) return;
     const share = this.#lostMs / spellMs > LATE ? 0 : this.#waitedMs / spellMs;
     const rttMs = Math.min(60_000, Math.round(Math.max(0, ...present.map(({ expectedTrip }) => expectedTrip.meanMs))));
     const pace: Pace = { type: 'pace', rttMs, waits: share < NEVER ? 'never' : share > OFTEN ? 'often' : 'seldom' };

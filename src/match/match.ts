@@ -62,12 +62,20 @@ export class PlayerMatch extends OnlineMatch {
   protected get standing(): Standing {
     const player = this.#player;
     const isSettled =
-      player && !this.#entrance && !player.exchange.mustStartOver && player.exchange.departures.isGreeted;
+      player &&
+      !this.stage.timeline.ended &&
+      !this.#entrance &&
+      !player.exchange.mustStartOver &&
+      player.exchange.departures.isGreeted;
     return isSettled ? { player, locals: this.locals } : undefined;
   }
 
   protected get follower(): Follower | undefined {
     return this.#entrance?.follower;
+  }
+
+  protected override get isFinished(): boolean {
+    return this.#player?.isFinished ?? true;
   }
 
   protected get goesOn(): boolean {
@@ -76,13 +84,15 @@ export class PlayerMatch extends OnlineMatch {
 
   protected frame(nowMs: number, lateMs: number): number {
     if (lateMs > SLEPT_MS) this.follower?.excuse(nowMs);
-    if (this.#entrance) this.#proceed(this.#entrance, nowMs);
+    if (this.#entrance && !this.stage.timeline.ended) this.#proceed(this.#entrance, nowMs);
     if (!this.isOpen && nowMs > this.#enterByMs) throw unreachable();
     const player = this.#player;
     if (player && nowMs >= this.pacer.nextFrameMs) {
       player.frame(nowMs, lateMs);
       if (this.closed) return Infinity;
-      if (player.exchange.mustStartOver) this.#startOver();
+      if (this.stage.timeline.ended) this.gathering.hold.release(true);
+      else if (this.gathering.hold.isOver && this.#isLeftBehind(player)) throw over();
+      else if (player.exchange.mustStartOver) this.#startOver();
       else if (this.standing) this.#reunion.call(player, nowMs);
       if (!this.isOpen && this.#player?.isInPlay) this.#open(player.exchange.own);
     }
@@ -150,6 +160,13 @@ export class PlayerMatch extends OnlineMatch {
       .map(({ peer }) => peer);
   }
 
+  /** Whether this peer is alone, and has played all the ticks that it shared with anyone. */
+  #isLeftBehind({ exchange }: Player): boolean {
+    const { log, timeline } = this.stage;
+    if (this.pacer.stalled && exchange.present.length === 0) return true;
+    return log.stints.every((stint) => stint === exchange.own || stint.endTick <= timeline.confirmedTicks);
+  }
+
   #randomId(): number {
     return new ByteReader(this.venue.peer.env.randomBytes(4)).u32();
   }
@@ -172,8 +189,13 @@ export class PlayerMatch extends OnlineMatch {
 
   #open(own: Stint): void {
     this.stage.announcer.roster = rosterOf(this.stage.log.seatsAt(own.startTick));
+    this.stage.announcer.silentBefore = Math.min(own.startTick, this.stage.timeline.confirmedTicks);
     this.open();
   }
+}
+
+function over(): PlaymeshError {
+  return new PlaymeshError('match-over', 'The others finished this match while this peer was away. Join a new one.');
 }
 
 function unreachable(): PlaymeshError {

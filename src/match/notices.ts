@@ -33,6 +33,8 @@ export const Notice = union({
   },
   wantState: {},
   state: { ticks: varint(), hash: u32, state },
+  /** Play has ended for the sender after this many ticks. */
+  ended: { ticks: varint(), hash: u32 },
 });
 export type Notice = ValueOf<typeof Notice>;
 

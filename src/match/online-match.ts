@@ -106,6 +106,8 @@ export abstract class OnlineMatch extends BaseMatch {
       this.alarm.by(this.frame(nowMs, lateMs));
       if (this.closed) this.alarm.stop();
       else this.feeds.update(this.standing, nowMs);
+      // A listener for the end may save the replay at once.
+      if (this.stage.timeline.ended) this.recording?.close();
     });
     if (wasOpen) this.announce();
     else if (this.closed) this.clock.after(0, () => this.announce());
@@ -114,7 +116,8 @@ export abstract class OnlineMatch extends BaseMatch {
   protected stop(error: PlaymeshError | undefined): void {
     const { ended } = this.stage.timeline;
     this.alarm.stop();
-    this.#forgetPeer();
+    // Custom state must still be disposed of, at the latest when the peer closes.
+    if (!this.stage.runner.state.needsDisposal) this.#forgetPeer();
     this.recording?.close();
     this.follower?.dropFeeder(this.clock.nowMs());
     this.feeds.close(ended || !this.goesOn, this.clock.nowMs());
@@ -131,6 +134,7 @@ export abstract class OnlineMatch extends BaseMatch {
   }
 
   protected override async farewell(): Promise<void> {
+    this.#forgetPeer();
     if (this.recording) await this.recording.settled;
     return this.venue.peer.connections.drain(this.partingLinks, FAREWELL_PATIENCE_MS);
   }

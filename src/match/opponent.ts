@@ -42,6 +42,8 @@ export class Opponent {
   /** When they were ready to start, on this peer's clock. */
   readyAtMs: number | undefined;
   pace: Omit<Message<Notice, 'pace'>, 'type'> = { rttMs: 0, waits: 'seldom' };
+  /** Where play ended for them, and whether that has been compared with this peer's timeline. */
+  ending: { ticks: number; hash: number; checked: boolean } | undefined;
   /** Nothing more is taken from a stint once it is gone. */
   gone = false;
   readonly #venue: Venue;
@@ -138,7 +140,7 @@ export class Opponent {
     if (from !== this.stint.peer || !this.#handlers[kind](this, data)) return false;
     if (!this.gone) this.#mend();
     this.#unheard = undefined;
-    this.lastHeardMs = env.nowMs();
+    this.lastHeardMs = Math.max(this.lastHeardMs, env.nowMs());
     return true;
   }
 

@@ -7,7 +7,7 @@ import { MAX_INPUT_DELAY_TICKS, MAX_SEATS, MAX_WINDOW_TICKS } from '../sync/limi
 import { MAX_CODE_LENGTH, PEER_ID_BYTES, type PeerId } from '../wire/hub-protocol.js';
 import { encodeValue } from '../wire/value.js';
 import { MAX_HOLD_MS, RULE_NAMES, SYNCS } from './rules.js';
-import type { MatchOptions } from './types.js';
+import type { JoinMatchOptions } from './types.js';
 
 const OPTIONS = [
   'code',
@@ -38,7 +38,7 @@ export function checkCode(options: { code: string; signal?: AbortSignal }): void
   checkOption.signal('signal', options.signal);
 }
 
-export function checkMatchOptions(self: PeerId, game: Game, options: Omit<MatchOptions<Scalars>, 'input'>): void {
+export function checkMatchOptions(self: PeerId, game: Game, options: Omit<JoinMatchOptions<Scalars>, 'input'>): void {
   checkOption.object('The options of joinMatch', options, OPTIONS);
   checkCode(options);
   const given = (name: string, check: (value: unknown) => void): void => {

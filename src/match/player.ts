@@ -2,6 +2,7 @@
 import { PlaymeshError } from '../base/errors.js';
 import type { Scalars } from '../game/types.js';
 import { SLEPT_MS } from '../peer/connections.js';
+import { LOG_REACH_TICKS } from '../sync/limits.js';
 import type { LocalSeats } from '../sync/local-seats.js';
 import type { Stint } from '../sync/stint.js';
 import { Exchange } from './exchange.js';
@@ -14,13 +15,18 @@ import type { MatchPreferences } from './types.js';
 import type { Venue } from './venue.js';
 import { Watchdog } from './watchdog.js';
 
-const START_CHECK_MS = 16;
+/** Before the first tick and after the last. */
+const IDLE_FRAME_MS = 16;
 /** After a late timer, this much is made up at once. */
 const MAX_CATCH_UP_MS = 250;
 /** A peer that wakes to find itself dropped waits this long for the others before it plays on alone. */
 const WAKING_MS = 2500;
 /** A peer that is still among opponents this long after a sleep was not dropped for it. */
 const AWAKE_MS = 5000;
+/** At a low tick rate, this many lost packets are a long silence. */
+const LOST_IN_A_ROW = 4;
+/** After an end, this long is given to comparing it with the others'. */
+const EPILOGUE_MS = 3000;
 
 export class Player {
   readonly exchange: Exchange;
@@ -33,6 +39,7 @@ export class Player {
   #startingLine: StartingLine | undefined;
   #needsClock: boolean;
   #wokeAtMs: number | undefined;
+  #endedAtMs: number | undefined;
   #lastFrameTookMs = 0;
   #closed = false;
 
@@ -65,6 +72,12 @@ export class Player {
     return this.#wokeAtMs !== undefined;
   }
 
+  /** Whether play has ended, and nothing more is to be said about it. */
+  get isFinished(): boolean {
+    if (this.#endedAtMs === undefined) return this.exchange.present.length === 0;
+    return this.exchange.desyncs.isDone || this.#venue.peer.env.nowMs() - this.#endedAtMs > EPILOGUE_MS;
+  }
+
   get inputDelay(): number {
     return this.#model.delayAt(this.#pacer.ticks);
   }
@@ -85,6 +98,8 @@ export class Player {
     exchange.settle();
     if (this.#startingLine) return this.#awaitStart(this.#startingLine, nowMs);
 
+    if (stage.timeline.ended) return this.#linger(nowMs);
+
     const ticksBefore = pacer.ticks;
     const batch = this.#model.batchAt(ticksBefore);
     this.#model.update(nowMs);
@@ -92,7 +107,7 @@ export class Player {
     const lostMs = pacer.limitDebt(nowMs, this.#lastFrameTookMs > tickMs ? 1 : MAX_CATCH_UP_MS / tickMs);
     while (pacer.nextFrameMs <= nowMs && !this.#closed) pacer.endFrame(this.#readInputs(nowMs), this.advantageTicks);
     if (this.#closed) return;
-    this.#watchdog.check(nowMs, pacer.ticks > ticksBefore, batch.ticks * tickMs);
+    this.#watchdog.check(nowMs, pacer.ticks > ticksBefore, (batch.ticks + LOST_IN_A_ROW) * tickMs);
     this.#laggards.update(nowMs, pacer.ticks === ticksBefore ? tickMs : 0, lostMs);
     if (this.#laggards.isTooSlow) {
       const advice = 'Make `step` cheaper, or lower tickRate.';
@@ -103,6 +118,9 @@ export class Player {
     }
     exchange.desyncs.update(nowMs);
     stage.advance(pacer.ticks);
+    const { confirmedTicks } = stage.timeline;
+    if (stage.log.seatsAt(confirmedTicks).away.length === 0)
+      this.#locals.forgetBefore(confirmedTicks - LOG_REACH_TICKS);
     // A bucket is sent at its end and once more a tick later. Whoever waits may be waited for, and so resends at once.
     const isDue = batch.leftOver + pacer.ticks - ticksBefore >= batch.ticks;
     if (isDue || pacer.stalled || batch.leftOver === 0) exchange.sendInputs(isDue ? batch.ticks : 1);
@@ -125,14 +143,25 @@ export class Player {
   }
 
   #awaitStart(startingLine: StartingLine, nowMs: number): void {
-    this.#watchdog.check(nowMs, false, START_CHECK_MS);
+    this.#watchdog.check(nowMs, false, IDLE_FRAME_MS);
     this.exchange.sendInputs(1);
     const startMs = startingLine.startMs(nowMs);
     this.#pacer.nextFrameMs =
-      startMs === undefined ? nowMs + START_CHECK_MS : Math.max(startMs + 2 * START_CHECK_MS, nowMs + 1);
+      startMs === undefined ? nowMs + IDLE_FRAME_MS : Math.max(startMs + 2 * IDLE_FRAME_MS, nowMs + 1);
     if (startMs === undefined) return;
     this.#startingLine = undefined;
+    this.#watchdog.endPatience(nowMs);
     this.#model.update(nowMs);
+  }
+
+  /** The others may still need this peer's last inputs, and its word on the end. */
+  #linger(nowMs: number): void {
+    this.#endedAtMs ??= nowMs;
+    this.#pacer.stalled = true;
+    this.#pacer.nextFrameMs = nowMs + IDLE_FRAME_MS;
+    this.#watchdog.check(nowMs, true, IDLE_FRAME_MS);
+    this.exchange.desyncs.update(nowMs);
+    this.exchange.sendInputs(1);
   }
 
   /** Reads the inputs that the next tick calls for, and tells whether that tick may be computed. */

@@ -36,6 +36,7 @@ export class Recording extends Recorder {
   /** Keeps this peer's seals in order, however long each takes. */
   #signing = Promise.resolve();
   #sealArrived: (() => void) | undefined;
+  #closed = false;
 
   constructor({ peer, id, stage }: Venue, relay: Relay) {
     super(stage, id, peer.env.ed25519);
@@ -67,6 +68,8 @@ export class Recording extends Recorder {
 
   /** Signs the rest. Must be called after this peer's last input, and while it still feeds its spectators. */
   close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
     const { confirmedTicks, ended } = this.stage.timeline;
     const spectators = this.#relay.spectators();
     this.#relay = { feeder: () => undefined, spectators: () => spectators };

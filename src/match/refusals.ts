@@ -11,7 +11,7 @@ const ELSEWHERE = 'Use another code, or wait until it ends.';
 const theMatch = (code: string): string => `The match with the code ${show(code)}`;
 
 export function hubError(
-  reason: Exclude<Refusal, 'silent'>,
+  reason: Exclude<Refusal, 'silent' | 'over'>,
   theirs: Term | undefined,
   code: string,
   terms: readonly Term[],

@@ -38,12 +38,15 @@ export interface MatchPreferences<I extends Scalars> {
   onWaiting?(roster: readonly Member[], rules: { minPlayers: number }): void;
 }
 
-export interface MatchOptions<I extends Scalars> extends JoinOptions<I>, MatchRules, MatchPreferences<I> {}
+export interface MatchOptions<I extends Scalars> extends JoinOptions<I>, MatchRules, MatchPreferences<I> {
+  onWaiting?(roster: readonly Member[], rules?: { minPlayers: number }): void;
+}
 
-/** With several input functions, this peer takes a seat for each. */
-export type WithLocalPlayers<Options, I extends Scalars> = Omit<Options, 'input'> & {
+/** What `joinMatch` takes. With several input functions, this peer takes a seat for each. */
+export interface JoinMatchOptions<I extends Scalars>
+  extends Omit<JoinOptions<I>, 'input'>, MatchRules, MatchPreferences<I> {
   input: InputSource<I> | readonly InputSource<I>[];
-};
+}
 
 export type MatchEvents<I extends Scalars> = LogEvents<I>;
 

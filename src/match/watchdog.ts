@@ -26,7 +26,12 @@ export class Watchdog {
     }
   }
 
-  /** `packetMs` is the usual time between two packets. */
+  /** Everyone has been heard, so a silence from now on is one like any other. */
+  endPatience(nowMs: number): void {
+    for (const opponent of this.#exchange.present) opponent.lastHeardMs = Math.min(opponent.lastHeardMs, nowMs);
+  }
+
+  /** `packetMs` is the longest time between two packets that means nothing. */
   check(nowMs: number, isFlowing: boolean, packetMs: number): void {
     const exchange = this.#exchange;
     if (isFlowing) this.#flowedAtMs = nowMs;

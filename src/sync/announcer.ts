@@ -63,7 +63,8 @@ export class Announcer implements TimelineObserver {
     this.silentBefore = isNews ? 0 : Infinity;
     this.#reach(ticks, ticks, hash);
     this.raise('resync', { tick: ticks });
-    this.#reseat(seats, ticks);
+    // Before the first tick nobody is seated, which is no reason to say that everyone has left.
+    if (ticks > 0 || !isNews) this.#reseat(seats, ticks);
     if (!isNews) this.silentBefore = silentBefore;
   }
 

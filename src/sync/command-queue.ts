@@ -6,8 +6,8 @@ import { Queue } from '../base/queue.js';
 import { ENTRY_NAME } from './entries.js';
 import { chargeOf } from './seat-log.js';
 
-/** Some thousands of commands: more than a player issues while a seat is held. */
-const MAX_REMEMBERED_BYTES = 1024 * 1024;
+/** While a seat is away, commands are remembered up to this much. */
+const MAX_REMEMBERED_BYTES = 64 * 1024 * 1024;
 
 /** `player` counts the local players from 0, since their seats may change. */
 export interface Issued {
@@ -46,6 +46,11 @@ export class CommandQueue {
   advance(): void {
     this.#move(1);
     while (this.#loggedBytes > MAX_REMEMBERED_BYTES && this.#logged > 1) this.#forgetOldest();
+  }
+
+  /** No timeline can now survive that lacks any of the first `played` commands. */
+  forget(played: number): void {
+    while (this.#firstNumber < played && this.#logged > 0) this.#forgetOldest();
   }
 
   /** The log is now one that holds the first `played` commands. Undefined if that cannot be known. */

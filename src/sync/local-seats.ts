@@ -33,6 +33,7 @@ export class LocalSeats {
   readonly #sources: readonly ((tick: number) => unknown)[];
   readonly #commands = new CommandQueue();
   #firstTick: number | undefined;
+  #isReading = false;
 
   constructor(sources: readonly ((tick: number) => unknown)[]) {
     this.#sources = sources;
@@ -69,6 +70,14 @@ export class LocalSeats {
     this.#commands.push({ player: seat === undefined ? 0 : this.seats.indexOf(seat), name, data });
   }
 
+  /** Every player has confirmed the ticks before this one. */
+  forgetBefore(tick: number): void {
+    const { logs, commandsBefore, startTick } = this.stint!;
+    let played = commandsBefore;
+    for (const log of logs) played += log.at(tick - 1).commandCount;
+    if (tick >= startTick) this.#commands.forget(played);
+  }
+
   enter(entry: Entry): void {
     this.#commands.push({ player: 0, name: ENTRY_NAME, data: encode(Entry, entry) });
   }
@@ -94,6 +103,7 @@ export class LocalSeats {
     const stint = this.stint!;
     const tick = stint.received;
     let inputs: Input[];
+    this.#isReading = true;
     try {
       inputs = stint.logs.map(({ last }, player) =>
         schema.sample(this.#sources[player]?.(tick), last.commandCount, last),
@@ -101,6 +111,7 @@ export class LocalSeats {
     } catch (cause) {
       throw wrapThrown('input-threw', `The input function threw for tick ${tick}`, cause);
     }
+    this.#isReading = false;
     // The input function may have left the match.
     if (stint.received !== tick) return;
     // Nothing more is sent until what was sent has been placed, or a steady stream would never be.
@@ -116,12 +127,15 @@ export class LocalSeats {
   leave(log: Log): void {
     this.enter({ type: 'leave' });
     this.#logWaiting(undefined);
+    const { logs, received } = this.stint!;
     try {
-      this.sample(log, undefined);
+      // The input function may be why this peer leaves, and is never called twice for a tick.
+      if (!this.#isReading) this.sample(log, undefined);
     } catch {
-      // The input function may be why this peer leaves.
-      for (const seat of this.stint!.logs) seat.append({ ...log.schema.neutral, commandCount: seat.commandCount });
+      // The match is closing, and the last input can as well be neutral.
     }
+    if (this.stint!.received > received) return;
+    for (const seat of logs) seat.append({ ...log.schema.neutral, commandCount: seat.commandCount });
   }
 
   #commandOf({ player, name, data }: Issued): Command {

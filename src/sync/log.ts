@@ -4,7 +4,7 @@ import { type Command, NONE } from '../game/runner.js';
 import { decode, list, struct, type ValueOf, varint } from '../wire/codec.js';
 import { type Applicant, Entry, ENTRY_NAME, MAX_BUCKET_TICKS } from './entries.js';
 import { Epochs, type Seats } from './epochs.js';
-import { LOG_REACH_TICKS } from './limits.js';
+import { LOG_REACH_TICKS, MAX_LAG_TICKS } from './limits.js';
 import { newStint, Stint, StintRecord } from './stint.js';
 
 /** Each seat has a few at most, since old ones are forgotten. */
@@ -17,6 +17,20 @@ export const FIRST_BUCKETS: Buckets = { fromTick: 0, ticks: 2 };
 /** All that a log needs in order to go on from `tick`. */
 export const LogRecord = struct({ tick: varint(), stints: list(StintRecord, MAX_STINTS), buckets: Buckets });
 export type LogRecord = ValueOf<typeof LogRecord>;
+
+/** Over a century of play, and far from where numbers stop counting. */
+const MAX_TICK = 2 ** 40;
+
+/** Whether an untrusted record could be of a real log. A stint in the far future would make `settle` count up to it. */
+export function isSoundRecord({ tick, stints, buckets }: LogRecord, seatCount: number): boolean {
+  const isSound = ({ seats, knownFrom, startTick, endTick }: StintRecord): boolean =>
+    seats.length > 0 &&
+    seats.every(({ seat }) => seat < seatCount) &&
+    knownFrom <= Math.min(startTick, tick + 1) &&
+    startTick <= knownFrom + MAX_LAG_TICKS &&
+    (endTick === undefined || (endTick >= startTick && endTick <= tick));
+  return tick < MAX_TICK && buckets.ticks > 0 && stints.every(isSound);
+}
 
 export interface SeatRules {
   readonly seatCount: number;

@@ -10,7 +10,7 @@ import { Announcer, rosterOf } from './announcer.js';
 import type { Applicant } from './entries.js';
 import type { Moment } from './history.js';
 import { MAX_SEATS, MAX_STATE_BYTES } from './limits.js';
-import { FIRST_BUCKETS, Log, LogRecord, type SeatRules } from './log.js';
+import { FIRST_BUCKETS, isSoundRecord, Log, LogRecord, type SeatRules } from './log.js';
 import type { Stint, StintRecord } from './stint.js';
 import { type Excerpt, tailsOf } from './tail.js';
 import { Timeline } from './timeline.js';
@@ -104,12 +104,7 @@ export class Stage {
         `The constant state of "${this.game.name}" differs from the others'. ${advice}`,
       );
     }
-    const isSound = ({ seats, knownFrom, startTick, endTick = startTick }: StintRecord): boolean =>
-      seats.length > 0 &&
-      seats.every(({ seat }) => seat < this.#rules.seatCount) &&
-      knownFrom <= startTick &&
-      startTick <= endTick;
-    const snapshot = log.stints.every(isSound) && log.buckets.ticks > 0 ? this.runner.state.decode(state) : undefined;
+    const snapshot = isSoundRecord(log, this.#rules.seatCount) ? this.runner.state.decode(state) : undefined;
     return snapshot && { ticks: log.tick, snapshot, hash };
   }
 

@@ -40,12 +40,17 @@ export abstract class StagedPlay {
     return this.stage.announcer.listeners.on(name, listener);
   }
 
+  /** Whether nothing is left to do after an end. */
+  protected get isFinished(): boolean {
+    return true;
+  }
+
   /** Runs work that calls the game. Whatever it throws stops this play and no other, and so does a confirmed end. */
   protected compute(work: () => void): void {
     this.#computing = true;
     try {
       work();
-      if (this.stage.timeline.ended) this.close(undefined);
+      if (this.stage.timeline.ended && this.isFinished) this.close(undefined);
     } catch (error) {
       this.fail(error);
     }

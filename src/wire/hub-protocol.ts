@@ -80,7 +80,7 @@ export const ToHub = union({
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
-export const Refusal = oneOf('differs', 'full', 'uninvited', 'duplicate', 'busy', 'silent');
+export const Refusal = oneOf('differs', 'full', 'uninvited', 'duplicate', 'busy', 'silent', 'over');
 export type Refusal = ValueOf<typeof Refusal>;
 
 export const FromHub = union({

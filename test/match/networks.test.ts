@@ -33,6 +33,19 @@ test.each([60, 500, 3000])('play resumes by itself after the network drops every
   }),
 );
 
+test('a match on a poor link starts whole', async () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    await simulate({ seed, network: { rttMs: 300, jitterMs: 10, loss: 0.05 } }, async (sim) => {
+      const group = await players(sim, 3);
+      await sim.sleep(3000);
+      expect(
+        group.flatMap(({ saw }) => saw('away')),
+        `seed ${seed}`,
+      ).toEqual([]);
+    });
+  }
+});
+
 test('prediction waits at its window', () =>
   simulate({ seed: 1, network: { rttMs: 80 } }, async (sim) => {
     const [{ match }] = await players(sim, 2);

@@ -144,6 +144,17 @@ test.each([
   }),
 );
 
+test('large commands that were issued on the losing side of a split are all played', () =>
+  run(async (sim) => {
+    const [a, b] = await players(sim, 2);
+    sim.partition([b.peer]);
+    for (const number of [1, 2, 3]) b.match.command('large', [number, 'x'.repeat(600_000)]);
+    await sim.sleep(4000);
+    sim.heal();
+    await sim.sleep(6000);
+    expect(a.runs.commands.flat().map(({ data }) => data[0])).toEqual([1, 2, 3]);
+  }));
+
 test('when packets go one way only, the match goes on by the relay, or without it apart and then together', () =>
   run(async (sim) => {
     const group = await players(sim, 2);

@@ -1,7 +1,7 @@
 // Spectators.
 import { simulate } from 'playmesh/sim';
 import { expect, test } from 'vitest';
-import { disagreement, players, watch } from '../support/tally.js';
+import { disagreement, players, sit, watch } from '../support/tally.js';
 
 const run = (scenario) => simulate({ seed: 1, network: { rttMs: 60, jitterMs: 5, loss: 0.01 } }, scenario);
 const audience = (sim, count) => Promise.all(Array.from({ length: count }, async () => watch(await sim.connect())));
@@ -29,6 +29,30 @@ test('a spectator of another build is refused', () =>
   run(async (sim) => {
     await players(sim, 2);
     await expect(watch(await sim.connect(), { version: 2 })).rejects.toMatchObject({ code: 'game-differs' });
+  }));
+
+test('a spectator must leave before it takes a seat', () =>
+  run(async (sim) => {
+    await Promise.all([0, 1].map(async () => sit(await sim.connect(), { lateJoin: true })));
+    const { peer, match } = await watch(await sim.connect());
+    await expect(sit(peer)).rejects.toMatchObject({ code: 'already-joined' });
+    await match.leave();
+    expect((await sit(peer)).match.seat).toBe(2);
+  }));
+
+test('a spectator whose state differs says so, and takes a new one', () =>
+  run(async (sim) => {
+    const group = await players(sim, 2);
+    const spectator = await watch(await sim.connect(), {
+      also: (state, _inputs, { tick }) => tick === 50 && state.sum++,
+    });
+    await sim.sleep(3000);
+    expect([spectator.saw('desync').length, spectator.saw('resync').length, spectator.saw('leave')]).toEqual([
+      1,
+      1,
+      [],
+    ]);
+    expect(spectator.runs.sums[150]).toBe(group[0].runs.sums[150]);
   }));
 
 test('a hundred spectators cost the players little more than one does', async () => {

@@ -34,7 +34,7 @@ test.each([
   ['link', '../peer/target.js', ['floor-of-link']],
   ['base', '../wire/target.js', ['floor-of-base']],
   ['hub', '../match/target.js', ['floor-of-hub']],
-  ['sim', 'node:fs', ['portable-code-imports-nothing']],
+  ['sim', 'node:fs', ['portable-code-imports-only-portable-code']],
   ['extra', '../base/target.js', ['folder-without-a-floor']],
 ])('an import in %s of %s breaks the rules %j', async (folder, specifier, broken) => {
   const baseDir = temporaryFolder();

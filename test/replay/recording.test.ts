@@ -138,7 +138,10 @@ test('after a split the replay is of the timeline that survived, and the void on
     const during = await saveReplay(group[2].match);
     sim.heal();
     await sim.sleep(10_000);
-    return { group, during, files: await saveAll(group) };
+    const files = await saveAll(group);
+    // So that the first player has confirmed all that any file holds.
+    await sim.sleep(500);
+    return { group, during, files };
   });
   expect(expectFaithful(files[0], group[0]).firstTick).toBe(0);
   expect(expectFaithful(files[2], group[0]).firstTick).toBe(group[2].saw('resync').at(-1).tick);

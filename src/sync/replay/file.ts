@@ -2,9 +2,9 @@
 import { checkOption } from '../../base/check.js';
 import { PlaymeshError } from '../../base/errors.js';
 import { decode, encode } from '../../wire/codec.js';
-import { MAX_LAG_TICKS, MAX_SEATS } from '../limits.js';
+import { MAX_SEATS } from '../limits.js';
+import { isSoundRecord } from '../log.js';
 import { Premise } from '../stage.js';
-import type { StintRecord } from '../stint.js';
 import { type Charter, digestOf } from './chain.js';
 import { altered, readFrames, writeFrames } from './frames.js';
 import { type Block, type End, firstTickOf, Header, Part, type ReplayFile } from './parts.js';
@@ -75,12 +75,7 @@ function isSound({ charter, premise, start }: Header): boolean {
     const seats = start.founders.flatMap((founder) => (founder.seats.length > 0 ? founder.seats : [-1]));
     return seats.join() === premise.seats.join();
   }
-  const { tick, stints } = start.keyframe.log;
-  const fits = ({ seats, knownFrom, startTick, endTick = startTick }: StintRecord): boolean =>
-    seats.length > 0 &&
-    seats.every(({ seat }) => isSeat(seat)) &&
-    knownFrom <= startTick &&
-    startTick <= endTick &&
-    endTick <= tick + 2 * MAX_LAG_TICKS;
-  return tick < 2 ** 48 && stints.every(fits) && new Set(stints.map(({ id }) => id)).size === stints.length;
+  const { log } = start.keyframe;
+  const { stints } = log;
+  return isSoundRecord(log, seatCountOf(charter)) && new Set(stints.map(({ id }) => id)).size === stints.length;
 }
