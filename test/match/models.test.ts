@@ -48,17 +48,15 @@ test('lockstep needs a one-way trip and not a round trip', () =>
 
 test('with commitReveal, nobody can read an input before being bound to their own for that tick', () =>
   run({ rttMs: 60 }, async (sim) => {
-    // The second player would look ahead by reading its inputs as late as it can.
-    let newestRead = -1;
-    let foresight = -Infinity;
-    const lazy = { inputDelay: 0, input: (tick) => ({ move: (newestRead = tick) % 100 }) };
     for (const commitReveal of [false, true]) {
-      newestRead = -1;
+      // The second player would look ahead by reading its inputs as late as it can.
+      let newestRead = -1;
+      const lazy = { inputDelay: 0, input: (tick) => ({ move: (newestRead = tick) % 100 }) };
       const rules = { code: String(commitReveal), sync: 'lockstep', commitReveal };
       const [, spy] = await players(sim, 2, {
         options: (seat) => ({ ...rules, ...(seat === 1 ? lazy : { inputDelay: 10 }) }),
       });
-      foresight = -Infinity;
+      let foresight = -Infinity;
       for (let look = 0; look < 200; look++) {
         await sim.sleep(10);
         foresight = Math.max(foresight, spy.match.stage.log.stints[0].received - 1 - newestRead);
