@@ -30,7 +30,7 @@ export function askForChoices(screens: Screens): Promise<Choices> {
       element(
         'p',
         { className: 'hint' },
-        'Run with ← → or A D, and jump with Space. Your ratings stay on this device.',
+        'Run with ← → or A D and jump with Space, or use the buttons on a touch screen. Your ratings stay on this device.',
       ),
     );
   });

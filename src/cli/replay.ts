@@ -56,7 +56,11 @@ async function report(path: string, options: Options): Promise<Iterable<string>>
 async function loadGame(path: string, replay: Uint8Array): Promise<Game> {
   const name = gamePart(readReplay(replay).charter, 'name');
   const exported = (await import(pathToFileURL(path).href).catch((cause: unknown) => {
-    throw wrapThrown('bad-option', `${path} cannot be imported as a JavaScript module`, cause);
+    throw wrapThrown(
+      'bad-option',
+      `${path} cannot be imported as a JavaScript module (compile TypeScript first)`,
+      cause,
+    );
   })) as Record<string, Partial<Game> | null | undefined>;
   const games = Object.values(exported).filter((value) => typeof value?.step === 'function') as Game[];
   const game = games.find((each) => each.name === name) ?? games[0];
@@ -104,12 +108,13 @@ function signaturesOf({ player, unsigned }: VerifiedSeat): string {
 }
 
 function verdictOf({ fullySigned, firstTick, seats }: Verification): string {
-  if (fullySigned) return 'Every input is signed by the player of its seat.';
+  if (fullySigned) return 'Every input is signed by the player of its seat, and endorsed by those who finished.';
   if (seats.every(({ player }) => player === undefined)) return 'Nothing is signed, so anyone could have made this.';
   const doubts = [
     firstTick > 0 && 'the state that it starts from',
     seats.some(({ unsigned }) => unsigned.length > 0) && 'the unsigned ticks',
     seats.some(({ ending }) => ending === 'dropped') && 'who dropped out when',
+    seats.some(({ ending, endorsed }) => ending === 'stayed' && !endorsed) && 'its own inputs and where it stops',
   ].filter(Boolean);
   return `The signatures hold. Only the file's maker vouches for ${doubts.join(', and ') || 'how it starts'}.`;
 }

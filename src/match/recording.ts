@@ -6,10 +6,11 @@ import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
 import { LOG_TICKS } from '../sync/limits.js';
 import { Seal } from '../sync/replay/chain.js';
+import { Endorsement } from '../sync/replay/endorsement.js';
 import { Recorder } from '../sync/replay/recorder.js';
 import { Signer } from '../sync/replay/signer.js';
 import type { Stint } from '../sync/stint.js';
-import { decode, encode } from '../wire/codec.js';
+import { decode, encode, union, type ValueOf } from '../wire/codec.js';
 import type { PeerId } from '../wire/hub-protocol.js';
 import { PRIORITY } from './limits.js';
 import type { Venue } from './venue.js';
@@ -18,6 +19,9 @@ import type { Venue } from './venue.js';
 const LAST_SEALS_PATIENCE_MS = 3000;
 /** A peer that lets this much pile up misses seals. A later one covers for them. */
 const MAX_PENDING_BYTES = 32 * 1024;
+
+const Signed = union({ seal: { seal: Seal }, endorsement: { endorsement: Endorsement } });
+type Signed = ValueOf<typeof Signed>;
 
 /** Spectators get seals the way they get the log: from whoever feeds them. */
 export interface Relay {
@@ -64,6 +68,7 @@ export class Recording extends Recorder {
     this.#feeder = this.#relay.feeder() ?? this.#feeder;
     // Confirmed ticks only: the hash of an input that is still secret would give it away.
     this.#signer?.sealUpTo(this.stage.timeline.confirmedTicks, false, this.#publish);
+    this.#signer?.see(this.stage.log, this.stage.timeline.confirmedTicks);
   }
 
   /** Signs the rest. Must be called after this peer's last input, and while it still feeds its spectators. */
@@ -76,6 +81,8 @@ export class Recording extends Recorder {
     this.#signer?.sealUpTo(confirmedTicks, true, this.#publish);
     // The others play on with the inputs that were read ahead.
     if (!ended) this.#signer?.sealUpTo(Infinity, true, this.#publish);
+    else if (this.#signer)
+      this.#send(this.#signer.endorse(this.stage.log, confirmedTicks).then(endorsing), confirmedTicks);
     this.#signer = undefined;
     this.settled = this.#signing
       .then(() => (ended ? this.#awaitLastSeals(confirmedTicks) : undefined))
@@ -90,47 +97,59 @@ export class Recording extends Recorder {
     return new Promise((resolve) => {
       this.#cleanUps.push(this.#peer.env.after(LAST_SEALS_PATIENCE_MS, resolve));
       this.#sealArrived = () => {
-        if (awaited.every(({ id }) => this.hasSeal(id, ticks))) resolve();
+        if (awaited.every(({ id }) => this.hasEndorsement(id))) resolve();
       };
       this.#sealArrived();
     });
   }
 
-  readonly #publish = (signing: Promise<Seal>): void => {
+  readonly #publish = (signing: Promise<Seal>, to: number): void => {
+    this.#send(
+      signing.then((seal) => ({ type: 'seal', seal })),
+      to,
+    );
+  };
+
+  /** Goes to those who played up to `ticks`: one who saw the end first has already gone, and still waits for this. */
+  #send(signing: Promise<Signed>, ticks: number): void {
     this.#signing = Promise.all([signing, this.#signing])
-      .then(([seal]) => {
-        this.keep(seal);
-        // One who saw the end first has already gone, and still waits for this.
-        const players = this.stage.log.stints.filter(({ endTick }) => endTick >= seal.to).map(({ peer }) => peer);
-        this.#send(seal, [...players, ...this.#relay.spectators()]);
+      .then(([signed]) => {
+        this.#keep(signed);
+        const players = this.stage.log.stints.filter(({ endTick }) => endTick >= ticks).map(({ peer }) => peer);
+        this.#pass(signed, [...players, ...this.#relay.spectators()]);
       })
       .catch((cause: unknown) => this.#peer.report(wrapThrown('no-crypto', 'Signing inputs failed', cause)));
-  };
+  }
+
+  #keep(signed: Signed): boolean {
+    return signed.type === 'seal' ? this.keep(signed.seal) : this.keepEndorsement(signed.endorsement);
+  }
 
   #receive(from: PeerId, data: Uint8Array): boolean {
     const { log, timeline } = this.stage;
     const { drops } = this.#peer;
-    const seal = decode(Seal, data);
-    if (seal === undefined) {
+    const signed = decode(Signed, data);
+    if (signed === undefined) {
       drops.count('malformed');
       return false;
     }
     // A newcomer may hear of a stint before its log does. That stint's next seal covers for this one.
-    const stint = log.stint(seal.stint);
+    const stint = log.stint((signed.type === 'seal' ? signed.seal : signed.endorsement).stint);
     if (stint === undefined) return true;
+    const isInReach = ({ to }: Seal): boolean => to > stint.startTick && to <= timeline.confirmedTicks + LOG_TICKS;
     if (from !== stint.peer && from !== this.#feeder) drops.count('unexpected');
-    else if (seal.to <= stint.startTick || seal.to > timeline.confirmedTicks + LOG_TICKS) drops.count('overLimit');
-    else if (this.keep(seal)) {
-      this.#send(seal, this.#relay.spectators());
+    else if (signed.type === 'seal' && !isInReach(signed.seal)) drops.count('overLimit');
+    else if (this.#keep(signed)) {
+      this.#pass(signed, this.#relay.spectators());
       this.#sealArrived?.();
     }
     return true;
   }
 
   /** Only over links that are up: a peer that has none is not in this match any more. */
-  #send(seal: Seal, peers: readonly PeerId[]): void {
+  #pass(signed: Signed, peers: readonly PeerId[]): void {
     if (peers.length === 0) return;
-    const bytes = encode(Seal, seal);
+    const bytes = encode(Signed, signed);
     for (const connection of this.#lanes.keys()) if (connection.closed) this.#lanes.delete(connection);
     for (const connection of this.#peer.connections.all()) {
       if (!peers.includes(connection.peer)) continue;
@@ -140,4 +159,8 @@ export class Recording extends Recorder {
       if (lane.pendingBytes < MAX_PENDING_BYTES) lane.push(bytes);
     }
   }
+}
+
+function endorsing(endorsement: Endorsement): Signed {
+  return { type: 'endorsement', endorsement };
 }

@@ -3,14 +3,16 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { PlaymeshError, t } from 'playmesh';
-import { playReplay, verifyReplay } from 'playmesh/replay';
+import { playReplay, saveReplay, verifyReplay } from 'playmesh/replay';
+import { simulate } from 'playmesh/sim';
 import { digestOf } from '../../src/sync/replay/chain.js';
+import { readReplay } from '../../src/sync/replay/file.js';
 import { readFrames, writeFrames } from '../../src/sync/replay/frames.js';
 import { Premise } from '../../src/sync/stage.js';
 import { encode } from '../../src/wire/codec.js';
 import { encodeValue } from '../../src/wire/value.js';
-import { tally } from '../support/tally.js';
-import { endingAt, expectFaithful, finishedMatch, forged } from './support.js';
+import { players, scripted, tally } from '../support/tally.js';
+import { endingAt, expectFaithful, finishedMatch, forged, network } from './support.js';
 
 let bytes, game, group;
 beforeAll(async () => ({ bytes, game, group } = await finishedMatch(300)));
@@ -91,6 +93,38 @@ test('a forger who strips signatures has a file that is plainly unsigned', async
   const stripped = forged(bytes, ({ blocks }) => blocks.at(-1).seals.pop());
   const { fullySigned, seats } = await verifyReplay(stripped, game);
   expect([fullySigned, seats[1].player, seats[1].unsigned]).toEqual([false, undefined, [{ from: 0, to: 301 }]]);
+});
+
+test("a player who rewrites their own inputs and signs them anew lacks the other's endorsement", async () => {
+  // The same seed gives the same match and keys, so this is what the second player could make with their own key.
+  const rewritten = await simulate({ seed: 1, network }, async (sim) => {
+    const options = (seat) => ({
+      record: true,
+      profile: { name: `P${seat}` },
+      settings: { laps: 3 },
+      input: scripted(5 * seat),
+    });
+    const [{ match }] = await players(sim, 2, { options, game: () => endingAt(300) });
+    await sim.sleep(7000);
+    return saveReplay(match);
+  });
+  const honest = readReplay(bytes).endorsements.find(({ stint }) => stint === 0);
+  const withFirst = (first) =>
+    forged(
+      rewritten,
+      (file) => (file.endorsements = [...first, ...file.endorsements.filter(({ stint }) => stint === 1)]),
+    );
+  expect(readReplay(rewritten).charter).toEqual(readReplay(bytes).charter);
+  await expect(verifyReplay(withFirst([honest]), game)).rejects.toThrow(/not those that a player endorsed/);
+  expect(await verifyReplay(withFirst([]), game)).toMatchObject({
+    fullySigned: false,
+    seats: [{ unsigned: [], endorsed: false }, {}],
+  });
+});
+
+test('a file that stops before the end is not fully signed', async () => {
+  const shortened = forged(bytes, (file) => Object.assign(file, { endorsements: [], end: undefined }));
+  expect((await verifyReplay(shortened, game)).fullySigned).toBe(false);
 });
 
 test('any bytes behind good checksums are refused in good order, or change nothing that is signed', async () => {

@@ -167,9 +167,9 @@ test('bad seals are dropped or left out, and spoil only the signatures of their 
     const lane = sender.peer.connections.to(victim.peer.id).addLane(`seals ${sender.match.venue.id}`, 'ordered', 0);
     const junk = { player: sender.peer.player, previous: '11'.repeat(32), signature: '22'.repeat(64) };
     lane.push(Uint8Array.of(1, 2, 3));
-    lane.push(encode(Seal, { ...junk, stint: 0, to: 120 }));
-    lane.push(encode(Seal, { ...junk, stint: 1, to: 1e9 }));
-    for (let to = 1; to <= 240; to++) lane.push(encode(Seal, { ...junk, stint: 1, to }));
+    lane.push(Uint8Array.of(0, ...encode(Seal, { ...junk, stint: 0, to: 120 })));
+    lane.push(Uint8Array.of(0, ...encode(Seal, { ...junk, stint: 1, to: 1e9 })));
+    for (let to = 1; to <= 240; to++) lane.push(Uint8Array.of(0, ...encode(Seal, { ...junk, stint: 1, to })));
     await sim.sleep(7000);
     return { group, bytes: await saveReplay(victim.match) };
   });

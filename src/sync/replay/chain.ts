@@ -88,9 +88,9 @@ export function extend(head: string, link: string): string {
 }
 
 /** The bytes that are signed. */
-export function statementOf(charter: Charter, author: Author, head: string): Uint8Array {
+export function statementOf(charter: Charter, author: Author, head: string, purpose = 'seal'): Uint8Array {
   const digests = digestOf('charter', encode(Charter, charter)) + digestOf('author', encode(Author, author)) + head;
-  return tagged('seal', fromHex(digests));
+  return tagged(purpose, fromHex(digests));
 }
 
 export function digestOf(purpose: string, bytes: Uint8Array): string {

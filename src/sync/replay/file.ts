@@ -12,7 +12,9 @@ import { type Block, type End, firstTickOf, Header, Part, type ReplayFile } from
 export type Bytes = Uint8Array | ArrayBuffer;
 
 export function writeReplay(file: ReplayFile): Uint8Array {
-  const parts = [...file.blocks, ...(file.end ? [file.end] : [])];
+  const { blocks, endorsements, end } = file;
+  const endorsed = endorsements.length > 0 ? [{ type: 'endorsements', endorsements } as const] : [];
+  const parts = [...blocks, ...endorsed, ...(end ? [end] : [])];
   return writeFrames([encode(Header, file), ...parts.map((part) => encode(Part, part))]);
 }
 
@@ -24,6 +26,7 @@ export function readReplay(bytes: Bytes): ReplayFile {
   const header = decode(Header, payloads[0]!);
   if (header === undefined || !isSound(header)) throw altered('its header makes no sense');
   const blocks: Block[] = [];
+  let endorsements: ReplayFile['endorsements'] = [];
   let end: End | undefined;
   let ticks = firstTickOf(header);
   for (const payload of payloads.slice(1)) {
@@ -32,13 +35,14 @@ export function readReplay(bytes: Bytes): ReplayFile {
     if (end || !part || (part.type === 'block' && (isAfterLast || !follows(part, ticks, header.charter))))
       throw senseless(ticks);
     if (part.type === 'end') end = part;
+    else if (part.type === 'endorsements') endorsements = part.endorsements;
     else {
       blocks.push(part);
       ticks = part.to;
     }
   }
   if (end && looseBytes > 0) throw altered('there are bytes after its end');
-  return { ...header, blocks, end };
+  return { ...header, blocks, endorsements, end };
 }
 
 /** A copy, since what is decoded from it is kept. */

@@ -6,6 +6,7 @@ import { MAX_STINTS } from '../log.js';
 import { Keyframe, Premise } from '../stage.js';
 import { Tail } from '../tail.js';
 import { Charter, digest, playerId, signature } from './chain.js';
+import { Endorsement } from './endorsement.js';
 
 /** What a peer keeps of one match: hours of ordinary play. Beyond it the replay stops, and the match goes on. */
 export const MAX_RECORDING_BYTES = 64 * 1024 * 1024;
@@ -42,6 +43,8 @@ export const Part = union({
     seals: list(struct({ stint: u32, to: varint(), signature }), MAX_STINTS),
   },
   end: { reason: oneOf('ended', 'unfinished', 'full'), result: optional(bytes(MAX_RESULT_BYTES)) },
+  /** After the last block. */
+  endorsements: { endorsements: list(Endorsement, MAX_SEATS) },
 });
 export type Part = ValueOf<typeof Part>;
 export type Block = Extract<Part, { type: 'block' }>;
@@ -49,6 +52,7 @@ export type End = Extract<Part, { type: 'end' }>;
 
 export interface ReplayFile extends Header {
   readonly blocks: readonly Block[];
+  readonly endorsements: readonly Endorsement[];
   /** Undefined if the file is cut short. */
   readonly end: End | undefined;
 }

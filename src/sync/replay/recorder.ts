@@ -5,8 +5,10 @@ import { copyOf } from '../../wire/bytes.js';
 import { decode, encode } from '../../wire/codec.js';
 import { encodeValue } from '../../wire/value.js';
 import { LOG_TICKS } from '../limits.js';
+import { MAX_STINTS } from '../log.js';
 import { Premise, type Stage, type StageWitness } from '../stage.js';
 import { type Charter, digestOf, MAX_LINK_TICKS, type Seal } from './chain.js';
+import type { Endorsement } from './endorsement.js';
 import { type Block, MAX_RECORDING_BYTES, MAX_RESULT_BYTES, type ReplayFile, type Start, Tails } from './parts.js';
 
 const LINK_SECONDS = 2;
@@ -27,13 +29,14 @@ interface Take {
   readonly start: Start;
   readonly blocks: Kept[];
   readonly seals: Map<string, Seal[]>;
+  readonly endorsements: Map<number, Endorsement>;
   readonly firstTick: number;
   ticks: number;
   bytes: number;
   isFull: boolean;
 }
 
-/** A replay whose blocks have no signatures yet, and the unchecked seals from which to choose them. */
+/** A replay whose blocks have no signatures yet and whose endorsements are unchecked, and the unchecked seals from which to choose them. */
 export interface Draft {
   readonly file: ReplayFile;
   /** Those on the link that holds this tick. */
@@ -103,7 +106,14 @@ export class Recorder implements StageWitness {
     const reason = take.isFull ? 'full' : ended ? 'ended' : 'unfinished';
     const end = { type: 'end', reason, result: reason === 'ended' ? this.#result : undefined } as const;
     return {
-      file: { charter: this.charter, premise: this.stage.premise, start: take.start, blocks, end },
+      file: {
+        charter: this.charter,
+        premise: this.stage.premise,
+        start: take.start,
+        blocks,
+        endorsements: [...take.endorsements.values()],
+        end,
+      },
       sealsAt: (stint, tick) => take.seals.get(this.#slotOf(stint, tick)) ?? [],
     };
   }
@@ -120,8 +130,17 @@ export class Recorder implements StageWitness {
     return true;
   }
 
-  protected hasSeal(stint: number, to: number): boolean {
-    return this.#take?.seals.get(this.#slotOf(stint, to - 1))?.some((seal) => seal.to === to) ?? false;
+  /** Returns false if its stint has one already. */
+  protected keepEndorsement(endorsement: Endorsement): boolean {
+    const kept = this.#take?.endorsements;
+    if (kept === undefined || kept.has(endorsement.stint) || kept.size >= MAX_STINTS) return false;
+    kept.set(endorsement.stint, endorsement);
+    return true;
+  }
+
+  /** It comes after the stint's last seal. */
+  protected hasEndorsement(stint: number): boolean {
+    return this.#take?.endorsements.has(stint) ?? false;
   }
 
   #slotOf(stint: number, tick: number): string {
@@ -132,7 +151,16 @@ export class Recorder implements StageWitness {
     const start = this.#start();
     const ticks = this.stage.timeline.confirmedTicks;
     const bytes = start?.type === 'keyframe' ? start.keyframe.state.length : 0;
-    this.#take = start && { start, blocks: [], seals: new Map(), firstTick: ticks, ticks, bytes, isFull: false };
+    this.#take = start && {
+      start,
+      blocks: [],
+      seals: new Map(),
+      endorsements: new Map(),
+      firstTick: ticks,
+      ticks,
+      bytes,
+      isFull: false,
+    };
   }
 
   #start(): Start | undefined {

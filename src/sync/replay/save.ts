@@ -2,9 +2,11 @@
 import type { Ed25519 } from '../../base/env.js';
 import { PlaymeshError, show } from '../../base/errors.js';
 import { fromHex } from '../../base/hex.js';
+import { MAX_SEATS } from '../limits.js';
 import { StagedPlay } from '../staged-play.js';
 import type { Stint } from '../stint.js';
 import { type Author, authorOf, CHAIN_START, extend, linkDigest, linkOf, type Seal, statementOf } from './chain.js';
+import { type Endorsement, Overviews } from './endorsement.js';
 import { writeReplay } from './file.js';
 import type { Block } from './parts.js';
 import { type Draft, Recorder } from './recorder.js';
@@ -35,15 +37,28 @@ export async function saveRecording(match: unknown): Promise<Uint8Array> {
   if (draft === undefined) {
     throw new PlaymeshError('too-large', 'The state was too large to start a replay from. Keep less in it.');
   }
-  if (recorder.ed25519) for (const run of runsOf(draft)) await addSeals(draft, run, recorder.ed25519);
-  return writeReplay(draft.file);
+  const { ed25519 } = recorder;
+  const { file } = draft;
+  if (ed25519 === undefined) return writeReplay(file);
+  const overviews = new Overviews();
+  for (const run of runsOf(draft, overviews)) await addSeals(draft, run, ed25519);
+  const chains = file.blocks.flatMap((block) => block.chains);
+  const playerOf = ({ id }: Stint): string | undefined => chains.findLast(({ stint }) => stint === id)?.player;
+  const endorsements: Endorsement[] = [];
+  for (const each of file.endorsements) {
+    if (endorsements.length < MAX_SEATS && (await overviews.holds(file.charter, each, playerOf, ed25519)))
+      endorsements.push(each);
+  }
+  return writeReplay({ ...file, endorsements });
 }
 
-function runsOf(draft: Draft): Run[] {
+function runsOf(draft: Draft, overviews: Overviews): Run[] {
   const runs: Run[] = [];
   const latest = new Map<Stint, Run>();
   const players = new Map<Stint, string>();
-  for (const { block, spans } of walk(draft.file)) {
+  for (const step of walk(draft.file)) {
+    const { block, spans } = step;
+    overviews.add(step);
     for (const { stint, from, to } of spans) {
       const offered = draft.sealsAt(stint.id, from).filter((seal) => seal.to > from && seal.to <= to);
       // A stint has one key: the first that was shown for it.

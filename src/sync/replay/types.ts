@@ -51,6 +51,8 @@ export interface VerifiedSeat extends Readonly<Member>, TickRange {
   /** Where a seat 'dropped' out is the word of whoever made the file, since nobody signs a crash. */
   readonly ending: 'stayed' | 'left' | 'dropped';
   readonly unsigned: readonly TickRange[];
+  /** Whether this player, at the end, signed everyone's inputs for the ticks of this stay. */
+  readonly endorsed: boolean;
 }
 
 /** What a seat did at a tick. The input holds until that seat's next action. */
@@ -70,7 +72,7 @@ export interface Verification {
   /** Why the file stops: play ended, or had not yet, or the recording was full, or the file is cut short. */
   readonly stops: 'ended' | 'unfinished' | 'full' | 'cut-short';
   readonly seats: readonly VerifiedSeat[];
-  /** Whether the signatures alone decide all of it: it starts at tick 0, no tick is unsigned, and nobody dropped. */
+  /** It runs from tick 0 to an end, no tick is unsigned, and everyone either left or endorsed it. */
   readonly fullySigned: boolean;
   /** Whether the game was given, and `result` and `hash` are its own. Otherwise they are what the file claims. */
   readonly recomputed: boolean;

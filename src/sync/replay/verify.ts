@@ -8,6 +8,7 @@ import { ENTRY_NAME } from '../entries.js';
 import type { Stint } from '../stint.js';
 import { Audit } from './audit.js';
 import { linkOf, sameCodes } from './chain.js';
+import { Overviews } from './endorsement.js';
 import { type Bytes, gamePart, readReplay } from './file.js';
 import { altered } from './frames.js';
 import { firstTickOf, lengthOf, type ReplayFile } from './parts.js';
@@ -40,8 +41,9 @@ export async function verify(ed25519: Ed25519, bytes: Bytes, game: Game | undefi
     seats,
     fullySigned:
       start.type === 'founding' &&
-      seats.length > 0 &&
-      seats.every(({ unsigned, ending }) => unsigned.length === 0 && ending !== 'dropped'),
+      end?.reason === 'ended' &&
+      seats.some(({ endorsed }) => endorsed) &&
+      seats.every(({ unsigned, ending, endorsed }) => unsigned.length === 0 && (ending === 'left' || endorsed)),
     recomputed: game !== undefined,
     ...(game === undefined ? claimed : recompute(defineGame(game), file)),
     actions: () => actionsOf(file),
@@ -51,13 +53,21 @@ export async function verify(ed25519: Ed25519, bytes: Bytes, game: Game | undefi
 async function seatsOf(file: ReplayFile, ed25519: Ed25519): Promise<VerifiedSeat[]> {
   const audit = new Audit(file.charter, ed25519);
   const stints = new Map<Stint, Signed>();
+  const overviews = new Overviews();
   for (const step of walk(file)) {
+    overviews.add(step);
     for (const stint of step.log.stints) if (!stints.has(stint)) stints.set(stint, { player: undefined, ranges: [] });
     for (const { stint, player, links } of await audit.check(step)) {
       const signed = stints.get(stint)!;
       signed.player = player;
       for (const { link } of links) signed.ranges.push({ from: link.from, to: link.to });
     }
+  }
+  for (const endorsement of file.endorsements) {
+    if (await overviews.holds(file.charter, endorsement, (stint) => stints.get(stint)?.player, ed25519)) continue;
+    // Without a key there is nothing to check it against, and that seat shows as unsigned.
+    const isKeyed = [...stints].some(([{ id }, { player }]) => id === endorsement.stint && player !== undefined);
+    if (isKeyed) throw altered('its inputs are not those that a player endorsed at the end');
   }
   const [firstTick, length] = [firstTickOf(file), lengthOf(file)];
   return [...stints].flatMap(([stint, { player, ranges }]) => {
@@ -67,7 +77,19 @@ async function seatsOf(file: ReplayFile, ed25519: Ed25519): Promise<VerifiedSeat
     const ending = stint.endTick >= length ? 'stayed' : stint.leaves ? 'left' : 'dropped';
     const profile = decodeValue(stint.profile)?.value;
     const unsigned = gapsIn(ranges, { from, to });
-    return stint.seats.map((seat) => ({ seat, peer: stint.peer, profile, player, from, to, ending, unsigned }));
+    const endorsed =
+      ending === 'stayed' && player !== undefined && file.endorsements.some((each) => each.stint === stint.id);
+    return stint.seats.map((seat) => ({
+      seat,
+      peer: stint.peer,
+      profile,
+      player,
+      from,
+      to,
+      ending,
+      unsigned,
+      endorsed,
+    }));
   });
 }
 
