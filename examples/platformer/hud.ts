@@ -16,7 +16,8 @@ export function describeRace(session: PlatformerSession): HudView {
   const ranked = standings(state, [...jellies.ids()]);
   return {
     scores: [...jellies.ids()].map((seat) => lineOf(session, seat)),
-    status: `${title} · ${levelOf(state).name}${phase === Phase.race ? ` · ${seconds} s` : ''}`,
+    // The clock comes first, since a narrow screen cuts off the end.
+    status: `${phase === Phase.race ? `${seconds} s · ` : ''}${title} · ${levelOf(state).name}`,
     isUrgent: phase === Phase.race && ticksLeft <= CHASE_TICKS,
     callout: phase === Phase.countdown && seconds > 0 ? String(seconds) : isGo ? 'Go!' : '',
     results:
