@@ -5,8 +5,8 @@ import { LOG_TICKS } from './limits.js';
 
 /** Longer than it takes to hear of a desync, so that the state of the first differing tick is still at hand. */
 const RECENT_TICKS = 96;
-/** A larger state keeps no recent ones, and is recomputed when one is needed. */
-const MAX_RECENT_BYTES = 8 * 1024 * 1024;
+/** More would push each save out of the processor's cache. A larger state is recomputed when an old one is needed. */
+const MAX_RECENT_BYTES = 2 * 1024 * 1024;
 const ANCHOR_EVERY_TICKS = 128;
 const ANCHORS = 3;
 

@@ -20,6 +20,9 @@ import { CROWD_FIELDS, forInSeesOwnKeysOnly, hasKeys } from './shape.js';
 import type { PlainSnapshot } from './snapshot.js';
 import { PRIMITIVE } from './snapshot.js';
 
+/** False for the two infinities, which are markers. */
+const isNumber = (cell: number): boolean => cell - cell === 0;
+
 /** Serves for one reading. */
 export class Loader {
   readonly #from: PlainSnapshot;
@@ -81,7 +84,7 @@ export class Loader {
 
   #read(): unknown {
     const cell = this.#tape[this.#at++]!;
-    return cell - cell === 0 ? cell : this.#readOther(cell);
+    return isNumber(cell) ? cell : this.#readOther(cell);
   }
 
   #readOther(marker: number): unknown {
@@ -103,16 +106,25 @@ export class Loader {
   #fillOneOfCrowd(object: Fields, keys: readonly string[]): boolean {
     const count = keys.length;
     if (!hasKeys(object, keys)) return this.#fillRecord(object, keys);
-    if (count > 0) object[keys[0]!] = this.#read();
-    if (count > 1) object[keys[1]!] = this.#read();
-    if (count > 2) object[keys[2]!] = this.#read();
-    if (count > 3) object[keys[3]!] = this.#read();
-    if (count > 4) object[keys[4]!] = this.#read();
-    if (count > 5) object[keys[5]!] = this.#read();
-    if (count > 6) object[keys[6]!] = this.#read();
-    if (count > 7) object[keys[7]!] = this.#read();
+    const tape = this.#tape;
+    // Numbers go straight from the tape, since one that a function returns would be boxed.
+    if (count > 0 && !this.#putOther(object, keys[0]!)) object[keys[0]!] = tape[this.#at++];
+    if (count > 1 && !this.#putOther(object, keys[1]!)) object[keys[1]!] = tape[this.#at++];
+    if (count > 2 && !this.#putOther(object, keys[2]!)) object[keys[2]!] = tape[this.#at++];
+    if (count > 3 && !this.#putOther(object, keys[3]!)) object[keys[3]!] = tape[this.#at++];
+    if (count > 4 && !this.#putOther(object, keys[4]!)) object[keys[4]!] = tape[this.#at++];
+    if (count > 5 && !this.#putOther(object, keys[5]!)) object[keys[5]!] = tape[this.#at++];
+    if (count > 6 && !this.#putOther(object, keys[6]!)) object[keys[6]!] = tape[this.#at++];
+    if (count > 7 && !this.#putOther(object, keys[7]!)) object[keys[7]!] = tape[this.#at++];
     for (let index = CROWD_FIELDS; index < count; index++) object[keys[index]!] = this.#read();
     return count > 0;
+  }
+
+  /** Writes the next value unless it is a number, and returns whether it did. */
+  #putOther(object: Fields, key: string): boolean {
+    if (isNumber(this.#tape[this.#at]!)) return false;
+    object[key] = this.#read();
+    return true;
   }
 
   /** Returns whether it changed a number. */
