@@ -4,6 +4,7 @@ import { Reunion } from '../src/match/reunion.js';
 import { Stage } from '../src/sync/stage.js';
 import { chaos as runChaos, type ChaosRun, FAULTS } from '../test/support/chaos.js';
 import { sum } from './support/measure.js';
+import { inParallel } from './support/parallel.js';
 import type { Report, Setting } from './support/report.js';
 
 const MAX_SEEDS_PER_BUG = 100;
@@ -39,7 +40,7 @@ const BUGS: Record<string, () => () => void> = {
 };
 
 /** An exception counts as a failure like any other. */
-async function play(seed: number): Promise<ChaosRun> {
+export async function play(seed: number): Promise<ChaosRun> {
   try {
     return await runChaos(seed);
   } catch (error) {
@@ -48,11 +49,10 @@ async function play(seed: number): Promise<ChaosRun> {
 }
 
 export async function chaos({ seeds = 1000, progress }: Setting): Promise<Report> {
-  const runs: ChaosRun[] = [];
-  for (let seed = 1; seed <= seeds; seed++) {
-    progress('the campaign', seed - 1, seeds);
-    runs.push(await play(seed));
-  }
+  const calls = Array.from({ length: seeds }, (_, place) => [place + 1]);
+  const runs = await inParallel<ChaosRun>({ module: import.meta.url, name: 'play' }, calls, (done) =>
+    progress('the campaign', done, seeds),
+  );
   const tally = (names: readonly string[]): string =>
     [...new Set(names)].map((name) => `${names.filter((each) => each === name).length} ${name}`).join(', ');
   const notes = [

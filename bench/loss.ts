@@ -1,6 +1,7 @@
 // Speed and agreement on a network that loses, duplicates and reorders packets.
 import { simulate } from 'playmesh/sim';
 import { disagreement, players, scripted } from '../test/support/tally.js';
+import { inParallel } from './support/parallel.js';
 import type { Figure, Report, Setting } from './support/report.js';
 
 const NETWORK = { rttMs: 100, jitterMs: 10, loss: 0.05, duplicate: 0.02 };
@@ -14,7 +15,7 @@ interface Run {
   readonly fault: string | undefined;
 }
 
-function play(seed: number, count: number): Promise<Run> {
+export function play(seed: number, count: number): Promise<Run> {
   return simulate({ seed, network: NETWORK }, async (sim) => {
     const group = await players(sim, count, {
       options: (seat) => ({ input: scripted(seed + seat, 1 + ((seed + seat) % 12)) }),
@@ -43,13 +44,13 @@ export async function loss({ seeds = 100, progress }: Setting): Promise<Report> 
   const figures: Figure[] = [];
   const notes = [`${seeds} seeds each, one minute at 100 ms with 10 ms of jitter, 5% loss and 2% duplicates.`];
   for (const count of [2, 4, 8]) {
-    const runs: Run[] = [];
-    for (let seed = 1; seed <= seeds; seed++) {
-      progress(`${count} players`, seed - 1, seeds);
-      const run = await play(seed, count);
-      if (run.fault !== undefined) notes.push(`${count} players, seed ${seed}: ${run.fault}`);
-      runs.push(run);
-    }
+    const calls = Array.from({ length: seeds }, (_, place) => [place + 1, count]);
+    const runs = await inParallel<Run>({ module: import.meta.url, name: 'play' }, calls, (done) =>
+      progress(`${count} players`, done, seeds),
+    );
+    runs.forEach(
+      ({ fault }, place) => fault !== undefined && notes.push(`${count} players, seed ${place + 1}: ${fault}`),
+    );
     figures.push(
       {
         name: `${count} players: the slowest run`,

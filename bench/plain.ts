@@ -15,6 +15,7 @@ interface Layout<World> {
 /** A frame saves, moves every entity, and restores. Then it moves them again, so that the swarm goes on. */
 function compare<World>({ create, move }: Layout<World>): Record<'playmesh' | 'clone', number> {
   const state = new GameState({ world: t.plain(create) });
+  state.sealConstants();
   const snapshot = state.createSnapshot();
   let world = create();
   let saved = world;
