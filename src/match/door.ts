@@ -54,7 +54,12 @@ export const Knock = union({
   closed: { attempt, over: bool },
   probed: { attempt },
   /** Who is in play on the sender's timeline. Unreliable, since an old one would mislead. */
-  beacon: { isAnswer: bool, slept: bool, stints: list(u32, MAX_SEATS), seats: list(varint(MAX_SEATS - 1), MAX_SEATS) },
+  beacon: {
+    kind: oneOf('call', 'answer', 'summons'),
+    slept: bool,
+    stints: list(u32, MAX_SEATS),
+    seats: list(varint(MAX_SEATS - 1), MAX_SEATS),
+  },
 });
 export type Knock = ValueOf<typeof Knock>;
 

@@ -26,17 +26,18 @@ export class Reunion {
     if (away.length === 0) return;
     this.#sentAtMs = nowMs;
     for (const peer of new Set(away.map((seat) => holders[seat]!.peer))) {
-      if (this.#isApart(player, peer)) this.#door.tell(peer, beaconOf(player, false));
+      if (this.#isApart(player, peer)) this.#door.tell(peer, beaconOf(player, 'call'));
     }
   }
 
   /** Returns whether this peer should give way to the sender's timeline. */
   hear(player: Player, from: PeerId, theirs: Beacon): boolean {
     if (!this.#isApart(player, from)) return false;
-    const ours = beaconOf(player, true);
-    if (!theirs.isAnswer) this.#door.tell(from, ours);
-    // A stranger may call, and be told to come over, but cannot call this peer away.
-    if (!this.#venue.stage.log.stints.some(({ peer }) => peer === from)) return false;
+    // A stranger cannot call this peer away. It may be a late joiner on the other side, so it is told to come over.
+    const isStranger = !this.#venue.stage.log.stints.some(({ peer }) => peer === from);
+    const ours = beaconOf(player, isStranger ? 'summons' : 'answer');
+    if (theirs.kind === 'call') this.#door.tell(from, ours);
+    if (isStranger || theirs.kind === 'summons') return !isStranger;
     // One who slept has nothing worth keeping, however many seats it has.
     if (ours.slept !== theirs.slept) return ours.slept;
     // While a third player is on both sides, the split is not settled, and each could think itself the lesser.
@@ -50,11 +51,11 @@ export class Reunion {
   }
 }
 
-function beaconOf({ exchange, slept }: Player, isAnswer: boolean): Beacon {
+function beaconOf({ exchange, slept }: Player, kind: Beacon['kind']): Beacon {
   const stints = [exchange.own, ...exchange.present.map(({ stint }) => stint)];
   return {
     type: 'beacon',
-    isAnswer,
+    kind,
     slept,
     stints: stints.map(({ id }) => id),
     seats: stints.flatMap(({ seats }) => seats),

@@ -282,6 +282,9 @@ test.each([
   }),
 );
 
-test.each([1, 3, 4, 5, 6, 7, 8, 9])('the chaos of seed %i ends with everyone equal to an offline run', async (seed) => {
-  expect((await chaos(seed)).failure).toBeUndefined();
-});
+test.each([1, 3, 4, 5, 6, 7, 8, 9, 884])(
+  'the chaos of seed %i ends with everyone equal to an offline run',
+  async (seed) => {
+    expect((await chaos(seed)).failure).toBeUndefined();
+  },
+);

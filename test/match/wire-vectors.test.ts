@@ -63,5 +63,5 @@ testVectors('match', {
   report: vectorOf(Notice, { type: 'report', gone: [2] }),
   bucket: vectorOf(Entry, { type: 'bucket', ticks: 5 }),
   ask: vectorOf(Knock, { type: 'ask', attempt: 0, applicant: undefined, rank: 9, has: { ticks: 300, hash: 1 } }),
-  beacon: vectorOf(Knock, { type: 'beacon', isAnswer: false, slept: true, stints: [1], seats: [1] }),
+  beacon: vectorOf(Knock, { type: 'beacon', kind: 'call', slept: true, stints: [1], seats: [1] }),
 });
