@@ -6,7 +6,7 @@ import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
 import { LOG_TICKS } from '../sync/limits.js';
 import { Seal } from '../sync/replay/chain.js';
-import { Endorsement } from '../sync/replay/endorsement.js';
+import { Endorsement } from '../sync/replay/parts.js';
 import { Recorder } from '../sync/replay/recorder.js';
 import { Signer } from '../sync/replay/signer.js';
 import type { Stint } from '../sync/stint.js';

@@ -2,7 +2,7 @@
 // At the end each player therefore also endorses everyone's inputs, for the ticks that they played.
 import type { Ed25519 } from '../../base/env.js';
 import { fromHex } from '../../base/hex.js';
-import { encode, struct, u32, type ValueOf } from '../../wire/codec.js';
+import { encode } from '../../wire/codec.js';
 import type { Log } from '../log.js';
 import type { Stint } from '../stint.js';
 import {
@@ -14,13 +14,10 @@ import {
   extend,
   linkDigest,
   linkOf,
-  signature,
   statementOf,
 } from './chain.js';
+import type { Endorsement } from './parts.js';
 import type { Step } from './walk.js';
-
-export const Endorsement = struct({ stint: u32, signature });
-export type Endorsement = ValueOf<typeof Endorsement>;
 
 /** Covers every stint in these ticks, which must be confirmed and within one link. */
 export function overviewOf(log: Log, from: number, to: number): string {

@@ -6,7 +6,6 @@ import { MAX_STINTS } from '../log.js';
 import { Keyframe, Premise } from '../stage.js';
 import { Tail } from '../tail.js';
 import { Charter, digest, playerId, signature } from './chain.js';
-import { Endorsement } from './endorsement.js';
 
 /** What a peer keeps of one match: hours of ordinary play. Beyond it the replay stops, and the match goes on. */
 export const MAX_RECORDING_BYTES = 64 * 1024 * 1024;
@@ -29,6 +28,9 @@ export const Header = struct({ charter: Charter, premise: Premise, start: Start 
 export type Header = ValueOf<typeof Header>;
 
 export const Tails = list(Tail, MAX_STINTS);
+
+export const Endorsement = struct({ stint: u32, signature });
+export type Endorsement = ValueOf<typeof Endorsement>;
 
 export const Part = union({
   /** One link's worth of ticks. */

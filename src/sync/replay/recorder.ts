@@ -8,8 +8,15 @@ import { LOG_TICKS } from '../limits.js';
 import { MAX_STINTS } from '../log.js';
 import { Premise, type Stage, type StageWitness } from '../stage.js';
 import { type Charter, digestOf, MAX_LINK_TICKS, type Seal } from './chain.js';
-import type { Endorsement } from './endorsement.js';
-import { type Block, MAX_RECORDING_BYTES, MAX_RESULT_BYTES, type ReplayFile, type Start, Tails } from './parts.js';
+import {
+  type Block,
+  type Endorsement,
+  MAX_RECORDING_BYTES,
+  MAX_RESULT_BYTES,
+  type ReplayFile,
+  type Start,
+  Tails,
+} from './parts.js';
 
 const LINK_SECONDS = 2;
 /** Roughly what keeping one costs, beyond the bytes of a block's tails. */

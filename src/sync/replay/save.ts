@@ -6,9 +6,9 @@ import { MAX_SEATS } from '../limits.js';
 import { StagedPlay } from '../staged-play.js';
 import type { Stint } from '../stint.js';
 import { type Author, authorOf, CHAIN_START, extend, linkDigest, linkOf, type Seal, statementOf } from './chain.js';
-import { type Endorsement, Overviews } from './endorsement.js';
+import { Overviews } from './endorsement.js';
 import { writeReplay } from './file.js';
-import type { Block } from './parts.js';
+import type { Block, Endorsement } from './parts.js';
 import { type Draft, Recorder } from './recorder.js';
 import { walk } from './walk.js';
 

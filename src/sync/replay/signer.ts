@@ -4,7 +4,8 @@ import { toHex } from '../../base/hex.js';
 import type { Log } from '../log.js';
 import type { Stint } from '../stint.js';
 import { authorOf, CHAIN_START, type Charter, extend, linkDigest, linkOf, type Seal, statementOf } from './chain.js';
-import { endorsedBytes, type Endorsement, overviewOf } from './endorsement.js';
+import { endorsedBytes, overviewOf } from './endorsement.js';
+import type { Endorsement } from './parts.js';
 
 export class Signer {
   readonly #key: SigningKey;
