@@ -27,8 +27,30 @@ export interface SocketEvents {
   close(): void;
 }
 
-/** An unreliable datagram pipe straight to another peer. No method throws. */
+/** The kinds of pipe, best first. WebRTC encrypts what it carries, and UDP does not. */
+export const TRANSPORTS = ['udp', 'webrtc'] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+
+/** A STUN or TURN server, as WebRTC names one. */
+export interface IceServer {
+  readonly urls: string | string[];
+  readonly username?: string;
+  readonly credential?: string;
+}
+
+export interface Dial {
+  readonly transport: Transport;
+  /** One end offers and the other answers. The answering end is made when the first signal comes. */
+  readonly role: 'offer' | 'answer';
+  readonly iceServers: readonly IceServer[];
+  /** The other end must not learn this machine's address, so only TURN may be used. */
+  readonly relayOnly: boolean;
+}
+
+/** An unreliable datagram pipe to another peer. No method throws. */
 export interface Pipe {
+  /** Whether a TURN server carries it. That may change while it is open. */
+  readonly viaTurn: boolean;
   /** Takes what the other end's `signal` event gave. Untrusted. */
   signal(text: string): void;
   /** Must not keep `datagram`, which the caller reuses. */
@@ -77,8 +99,11 @@ export interface Env extends Clock {
   readonly hubAddress: string;
   /** Messages that are sent before the socket has opened wait for it. */
   openHubSocket(events: SocketEvents): Socket;
-  /** Undefined where there are no direct connections. Events never come before it has returned. */
-  dial(role: 'offer' | 'answer', events: PipeEvents): Pipe | undefined;
+  readonly transports: readonly Transport[];
+  /** Undefined if no such pipe can be made here. Events never come before it has returned. */
+  dial(dial: Dial, events: PipeEvents): Pipe | undefined;
+  /** The peer has closed its pipes and its socket, and whatever they shared can go too. */
+  close(): void;
 }
 
 export interface HubEnv extends Clock {

@@ -4,16 +4,16 @@ import { MAX_DATAGRAM_BYTES } from '../base/env.js';
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
-/** Left free in every datagram for an authentication tag and a longer nonce. */
-const SEAL_BYTES = 26;
-export const MAX_PACKET_BYTES = MAX_DATAGRAM_BYTES - SEAL_BYTES;
+/** Left free in every datagram: a packet that a peer relays is sealed twice, and carries an id and a tag. */
+const WRAPPING_BYTES = 76;
+export const MAX_PACKET_BYTES = MAX_DATAGRAM_BYTES - WRAPPING_BYTES;
 
 export const MAX_LANES = 256;
 export const MAX_LANE_NAME_LENGTH = 65;
 
 /** What fits in a packet beside the longest headers, without and with the lane's name. */
-export const FRAGMENT_BYTES = 1024;
-export const NAMED_FRAGMENT_BYTES = 800;
+export const FRAGMENT_BYTES = 984;
+export const NAMED_FRAGMENT_BYTES = 768;
 
 export const MAX_RELIABLE_BYTES = 16 * MIB;
 /** One lost fragment loses the whole of an unreliable message, so a larger one would rarely arrive. */

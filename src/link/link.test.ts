@@ -17,7 +17,7 @@ test('every delivery keeps its promise, both ways at once, whatever the pipe doe
     loss: share(40),
     duplicate: share(30),
   });
-  const size = fc.oneof(fc.integer({ min: 4, max: 3000 }), fc.constantFrom(4, 800, 801, 1024, 1025, 2048, 70_000));
+  const size = fc.oneof(fc.integer({ min: 4, max: 3000 }), fc.constantFrom(4, 768, 769, 984, 985, 1968, 70_000));
   const script = fc.array(fc.tuple(size, fc.nat(60)), { minLength: 20, maxLength: 40 });
   const property = fc.property(pipes, script, (pipe, sends) => {
     const { a, b, run } = linkPair(pipe);

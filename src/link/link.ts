@@ -21,6 +21,7 @@ import {
 import { ACK_DELAY_MS, ReceivedPackets } from './received.js';
 import type { RoundTrip } from './round-trip.js';
 import { SentPackets } from './sent.js';
+import type { Uplink } from './uplink.js';
 
 /** A busy link asks for an ack this often, to keep its round trip fresh. */
 const PING_EVERY_MS = 200;
@@ -35,6 +36,7 @@ const Opened = struct({ serial: varint() });
 
 export interface LinkOwner {
   readonly drops: Drops;
+  readonly uplink: Uplink;
   /** Shared by an owner's links, so that an idle one holds no buffer. */
   readonly scratch: ByteWriter;
   /** `packet` is only lent. */
@@ -51,6 +53,8 @@ export class Link implements Receiver {
   lastHeardMs: number;
   /** An idle link sends a packet this often, and each is answered. */
   heartbeatMs = 1000;
+  /** When the first packet that wants an ack was sent, of those since the last ack came. It shows a dead path. */
+  unackedSinceMs = Infinity;
   readonly #owner: LinkOwner;
   readonly #outboxes: Outboxes;
   readonly #inboxes: (Inbox | undefined)[] = [];
@@ -72,6 +76,11 @@ export class Link implements Receiver {
 
   get roundTrip(): RoundTrip {
     return this.#sent.roundTrip;
+  }
+
+  /** The share of recent packets that wanted an ack and got none. */
+  get loss(): number {
+    return this.#sent.loss;
   }
 
   /** Whether all that can be delivered has been acknowledged. */
@@ -126,6 +135,7 @@ export class Link implements Receiver {
     this.lastHeardMs = nowMs;
     this.#firstUnansweredMs = Infinity;
     if (packet.ack) {
+      this.unackedSinceMs = Infinity;
       this.#sent.acknowledge(packet.ack, nowMs);
       // The room that one lane's ack has made may be what another lane was waiting for.
       if (this.#outboxes.anyAwake) this.#owner.wake();
@@ -189,6 +199,7 @@ export class Link implements Receiver {
     if (wantsAck) {
       this.#sent.add(number, reliable, writer.length, nowMs);
       this.#lastPingMs = nowMs;
+      this.unackedSinceMs = Math.min(this.unackedSinceMs, nowMs);
       this.#firstUnansweredMs = Math.min(this.#firstUnansweredMs, nowMs);
       if (this.#probesLeft > 0) this.#probesLeft--;
     }

@@ -6,7 +6,7 @@ import { numbered, range, sumOf } from '../../test/support/messages.js';
 import { BACKLOG_BYTES, MAX_FRAGMENTS, MAX_HELD_BYTES, MAX_PACKET_BYTES, MAX_UNRELIABLE_BYTES } from './limits.js';
 import { DELIVERIES } from './packet.js';
 
-const KIB = new Uint8Array(1024);
+const PIECE = new Uint8Array(984);
 const bindingOf = (delivery, serial = 1) => ({ serial, delivery, name: 'data' });
 
 /** A link that hears only what the test forges. */
@@ -80,7 +80,7 @@ test('reliable messages that are never finished fill the limit and no more, and 
   const { b, feed } = victim();
   feed({ binding: bindingOf('unordered'), sequence: 0, count: 2 });
   for (const piece of range(50_000)) {
-    feed({ sequence: 1 + (piece % 4), index: piece >> 2, count: MAX_FRAGMENTS, data: KIB });
+    feed({ sequence: 1 + (piece % 4), index: piece >> 2, count: MAX_FRAGMENTS, data: PIECE });
   }
   expect(b.link.heldBytes).toBeLessThanOrEqual(MAX_HELD_BYTES);
   expect(b.drops.counts.overLimit).toBeGreaterThan(0);
@@ -90,10 +90,10 @@ test('reliable messages that are never finished fill the limit and no more, and 
 
 test('unreliable messages that are never finished make way for one that is', () => {
   const { b, feed } = victim();
-  for (const sequence of range(2000)) feed({ binding: bindingOf('unreliable'), sequence, count: 2, data: KIB });
+  for (const sequence of range(2000)) feed({ binding: bindingOf('unreliable'), sequence, count: 2, data: PIECE });
   expect(b.link.heldBytes).toBeLessThanOrEqual(2 * MAX_UNRELIABLE_BYTES);
-  for (const index of [0, 1]) feed({ sequence: 2000, index, count: 2, data: KIB });
-  expect(b.delivered.map(({ data }) => data.length)).toEqual([2048]);
+  for (const index of [0, 1]) feed({ sequence: 2000, index, count: 2, data: PIECE });
+  expect(b.delivered.map(({ data }) => data.length)).toEqual([2 * PIECE.length]);
 });
 
 test.each(DELIVERIES)("an '%s' lane whose name is not open holds no more than the backlog", (delivery) => {

@@ -40,8 +40,8 @@ export interface Packet {
   readonly frames: readonly Frame[];
 }
 
-/** Reserved for encrypted packets. */
-const SEALED = 0x80;
+/** Marks what shares a path with packets and is none. */
+export const NOT_A_PACKET = 0x80;
 const FULL_NUMBER = 0x40;
 const HAS_ACK = 0x20;
 const WANTS_ACK = 0x10;
@@ -91,7 +91,8 @@ export function readPacket(bytes: Uint8Array, newestReceived: number, newestSent
   const flags = reader.u8();
   const lowBits = reader.u16();
   const number = flags & FULL_NUMBER ? reader.varint() : unwrap(lowBits, 16, newestReceived + SHORT_NUMBER_REACH);
-  if (flags & SEALED || number < 0 || number > MAX_PACKET_NUMBER || number % 0x1_0000 !== lowBits) return undefined;
+  if (flags & NOT_A_PACKET || number < 0 || number > MAX_PACKET_NUMBER || number % 0x1_0000 !== lowBits)
+    return undefined;
   const ack = flags & HAS_ACK ? readAck(reader, newestSent) : undefined;
   const frames: Frame[] = [];
   const body = flags & BODY;

@@ -1,17 +1,16 @@
 // What a link remembers of the packets that came in: which ones it has seen, and which it owes an ack.
 import { type Ack, MAX_ACKED_PACKETS } from './packet.js';
+import { ReplayWindow } from './replay-window.js';
 
 const WINDOW_PACKETS = 1024;
 
 /** Long enough for an ack to ride on the next tick's packet. */
 export const ACK_DELAY_MS = 20;
 /** Nothing is resent for want of a ping's ack, so it can wait for a ride in a slower game too. */
-const PING_ACK_DELAY_MS = 60;
+export const PING_ACK_DELAY_MS = 60;
 
-export class ReceivedPackets {
-  newest = -1;
+export class ReceivedPackets extends ReplayWindow {
   ackDueMs = Infinity;
-  readonly #seen = new Int32Array(WINDOW_PACKETS / 32);
   #owed: number[] = [];
   /** Those of the owed that carried reliable data, and those of the last ack that did. */
   #toRepeat: number[] = [];
@@ -19,17 +18,8 @@ export class ReceivedPackets {
   #newestOwed = -1;
   #newestOwedAtMs = 0;
 
-  isNew(number: number): boolean {
-    if (number > this.newest) return true;
-    return number > this.newest - WINDOW_PACKETS && (this.#seen[wordOf(number)]! & (1 << number)) === 0;
-  }
-
-  add(number: number): void {
-    for (let skipped = Math.max(this.newest + 1, number - WINDOW_PACKETS); skipped < number; skipped++) {
-      this.#seen[wordOf(skipped)]! &= ~(1 << skipped);
-    }
-    this.#seen[wordOf(number)]! |= 1 << number;
-    this.newest = Math.max(this.newest, number);
+  constructor() {
+    super(WINDOW_PACKETS);
   }
 
   owe(number: number, carriedReliable: boolean, nowMs: number): void {
@@ -59,8 +49,4 @@ export class ReceivedPackets {
     this.ackDueMs = Infinity;
     return { numbers, delayMs };
   }
-}
-
-function wordOf(number: number): number {
-  return (number % WINDOW_PACKETS) >>> 5;
 }

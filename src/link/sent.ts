@@ -21,6 +21,7 @@ interface Sent {
 export class SentPackets {
   readonly roundTrip = new RoundTrip();
   newestAcked = -1;
+  loss = 0;
   readonly #byNumber = new Map<number, Sent>();
   readonly #inFlight = new Queue<Sent>();
   #bytesInFlight = 0;
@@ -34,6 +35,7 @@ export class SentPackets {
     for (const [oldest, { atMs }] of this.#byNumber) {
       if (nowMs - atMs < REMEMBER_MS) break;
       this.#byNumber.delete(oldest);
+      this.loss += (1 - this.loss) / 64;
     }
     const sent = { atMs: nowMs, fragments, chargeBytes: fragments.length > 0 ? Math.max(bytes, MIN_CHARGE_BYTES) : 0 };
     this.#byNumber.set(number, sent);
@@ -46,6 +48,7 @@ export class SentPackets {
       const sent = this.#byNumber.get(number);
       if (sent === undefined) continue;
       this.#byNumber.delete(number);
+      this.loss -= this.loss / 64;
       this.newestAcked = Math.max(this.newestAcked, number);
       if (number === numbers[0] && number >= this.#firstTimed)
         this.roundTrip.add(Math.max(0, nowMs - sent.atMs - delayMs));

@@ -7,6 +7,7 @@ import { MAX_LANES } from '../link/limits.js';
 import { Link, type LinkOwner } from '../link/link.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Delivery } from '../link/packet.js';
+import type { Uplink } from '../link/uplink.js';
 import type { ByteWriter } from '../wire/bytes.js';
 import { decode, encode } from '../wire/codec.js';
 import { Envelope, type PeerId } from '../wire/hub-protocol.js';
@@ -37,6 +38,7 @@ export interface Switchboard {
   readonly id: PeerId;
   readonly drops: Drops;
   readonly scratch: ByteWriter;
+  readonly uplink: Uplink;
   readonly dialBudget: TokenBucket;
   readonly impairer: Impairer | undefined;
   relay(to: PeerId, envelope: Envelope): void;
@@ -82,6 +84,10 @@ export class Connection implements LinkOwner, DiallerOwner {
 
   get drops(): Drops {
     return this.#board.drops;
+  }
+
+  get uplink(): Uplink {
+    return this.#board.uplink;
   }
 
   get scratch(): ByteWriter {

@@ -4,6 +4,7 @@ import type { Drops } from '../base/drops.js';
 import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
 import { TokenBucket } from '../base/token-bucket.js';
+import { Uplink } from '../link/uplink.js';
 import { ByteWriter } from '../wire/bytes.js';
 import { decode, encode } from '../wire/codec.js';
 import { Envelope, type FromHub, type PeerId } from '../wire/hub-protocol.js';
@@ -25,6 +26,7 @@ export type Sink = (from: PeerId, data: Uint8Array) => boolean;
 export class Connections implements Switchboard {
   readonly env: Env;
   readonly drops: Drops;
+  readonly uplink = new Uplink(Infinity);
   readonly scratch = new ByteWriter(MAX_DATAGRAM_BYTES);
   /** Browsers allow a page 500 connections, and count closed ones until they are collected. */
   readonly dialBudget = new TokenBucket(1, 128);

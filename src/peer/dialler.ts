@@ -92,19 +92,22 @@ export class Dialler {
     this.#attempt = attempt;
     this.#signalsLeft = MAX_SIGNALS_PER_DIAL;
     if (!dialBudget.take(1, env.nowMs())) return this.fail();
-    this.#dialling = env.dial(this.#role, {
-      signal: (text) => this.#owner.tell({ type: 'signal', attempt, text }),
-      open: () => {
-        this.pipe ??= this.#dialling;
-        this.#openedAtMs = env.nowMs();
-        this.#dialling = undefined;
-        this.dueMs = Infinity;
-        this.settled = true;
-        this.#owner.pipeChanged();
+    this.#dialling = env.dial(
+      { transport: 'webrtc', role: this.#role, iceServers: [], relayOnly: false },
+      {
+        signal: (text) => this.#owner.tell({ type: 'signal', attempt, text }),
+        open: () => {
+          this.pipe ??= this.#dialling;
+          this.#openedAtMs = env.nowMs();
+          this.#dialling = undefined;
+          this.dueMs = Infinity;
+          this.settled = true;
+          this.#owner.pipeChanged();
+        },
+        datagram: (datagram) => this.#owner.datagram(datagram),
+        close: () => this.fail(),
       },
-      datagram: (datagram) => this.#owner.datagram(datagram),
-      close: () => this.fail(),
-    });
+    );
     if (this.#dialling) this.dueMs = env.nowMs() + DIAL_TIMEOUT_MS;
     else {
       this.#owner.tell({ type: 'decline' });

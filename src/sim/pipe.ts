@@ -17,6 +17,7 @@ export class PipeDirectory {
 }
 
 export class SimPipe implements Pipe {
+  readonly viaTurn = false;
   readonly #network: SimNetwork;
   readonly #directory: PipeDirectory;
   readonly #machine: Machine;

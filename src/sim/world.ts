@@ -142,7 +142,9 @@ export class SimWorld implements Sim {
       peerShelf,
       hubAddress: 'the simulated address',
       openHubSocket: (events) => this.#openHubSocket(machine, events),
-      dial: (role, events) => (direct ? new SimPipe(this.#network, this.#pipes, machine, role, events) : undefined),
+      transports: direct ? ['webrtc'] : [],
+      dial: ({ role }, events) => (direct ? new SimPipe(this.#network, this.#pipes, machine, role, events) : undefined),
+      close: () => undefined,
     };
   }
 

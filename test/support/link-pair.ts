@@ -6,6 +6,7 @@ import { Random } from '../../src/base/random.js';
 import { MAX_PACKET_BYTES } from '../../src/link/limits.js';
 import { Link } from '../../src/link/link.js';
 import { writePacket } from '../../src/link/packet.js';
+import { Uplink } from '../../src/link/uplink.js';
 import { Scheduler } from '../../src/sim/scheduler.js';
 import { ByteWriter } from '../../src/wire/bytes.js';
 import { numberOf } from './messages.js';
@@ -31,6 +32,7 @@ export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
     const alarm = new Alarm(clock, poll);
     const end = {
       drops: new Drops(),
+      uplink: new Uplink(Infinity),
       scratch: new ByteWriter(),
       unopened: new Set<string>(),
       delivered: [] as { name: string; data: Uint8Array; atMs: number }[],

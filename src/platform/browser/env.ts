@@ -14,6 +14,8 @@ export function browserEnv(socketUrl: string, iceServers: readonly RTCIceServer[
     peerShelf: peerShelf(socketUrl),
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl), events),
-    dial: (role, events) => dialWebRtc(role, events, iceServers),
+    transports: ['webrtc'],
+    dial: ({ role }, events) => dialWebRtc(role, events, iceServers),
+    close: () => undefined,
   };
 }

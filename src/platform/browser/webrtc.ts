@@ -23,6 +23,7 @@ export function dialWebRtc(
 }
 
 class WebRtcPipe implements Pipe {
+  viaTurn = false;
   readonly #events: PipeEvents;
   readonly #connection: RTCPeerConnection;
   readonly #channel: RTCDataChannel;

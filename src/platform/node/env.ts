@@ -21,6 +21,8 @@ export function nodeEnv(socketUrl: string, dataDir: string | undefined): Env {
     peerShelf: new Map<string, string>(),
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl, options) as unknown as StandardSocket, events),
+    transports: [],
     dial: () => undefined,
+    close: () => undefined,
   };
 }
