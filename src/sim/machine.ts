@@ -18,7 +18,7 @@ export class Machine implements Clock {
   readonly #scheduler: Scheduler;
   readonly #clockRate: number;
   readonly #clockOffsetMs: number;
-  readonly #uploadBytesPerMs: number;
+  #uploadBytesPerMs: number;
   #uplinkFreeAtMs = 0;
   #wakesAtMs = 0;
 
@@ -56,6 +56,11 @@ export class Machine implements Clock {
 
   suspend(ms: number): void {
     this.#wakesAtMs = Math.max(this.#wakesAtMs, this.#scheduler.nowMs + ms);
+  }
+
+  /** What is already queued leaves when it would have. */
+  setUpload(bytesPerSecond: number): void {
+    this.#uploadBytesPerMs = bytesPerSecond / 1000;
   }
 
   /** Counts a packet, and returns how long it takes to leave; Infinity if it may be dropped and the queue is full. */

@@ -47,6 +47,8 @@ export interface Sim {
   sleep(ms: number): Promise<void>;
   /** Applies to packets sent from now on. */
   setNetwork(network: Network): void;
+  /** Changes the peer's `uploadBytesPerSecond`, for packets sent from now on. */
+  setUpload(peer: Peer, bytesPerSecond: number): void;
   /** Blocks the direct path between two peers. Relays still work. */
   block(a: Peer, b: Peer): void;
   /** Cuts these peers off from all others and from the hub. */

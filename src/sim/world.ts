@@ -85,6 +85,11 @@ export class SimWorld implements Sim {
     this.#network.set(network);
   }
 
+  setUpload(peer: Peer, bytesPerSecond: number): void {
+    checkOption.number('The upload in bytes a second', bytesPerSecond, 1, Infinity);
+    this.#resident(peer).machine.setUpload(bytesPerSecond);
+  }
+
   block(a: Peer, b: Peer): void {
     const [first, second] = [this.#resident(a).machine, this.#resident(b).machine];
     first.blocked.add(second);
