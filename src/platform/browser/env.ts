@@ -15,7 +15,7 @@ export function browserEnv(socketUrl: string, iceServers: readonly RTCIceServer[
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl), events),
     transports: ['webrtc'],
-    dial: ({ role }, events) => dialWebRtc(role, events, iceServers),
+    dial: (dial, events) => dialWebRtc({ ...dial, iceServers: [...dial.iceServers, ...iceServers] }, events),
     close: () => undefined,
   };
 }

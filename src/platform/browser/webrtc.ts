@@ -1,70 +1,53 @@
-// A direct pipe over WebRTC: one data channel that neither orders nor resends, since the link above it does both.
-import type { Pipe, PipeEvents } from '../../base/env.js';
+// A pipe over WebRTC: one data channel that neither orders nor resends, since the link above it does both.
+import type { Dial, Pipe, PipeEvents } from '../../base/env.js';
+import { Negotiation } from './negotiation.js';
 
 /** A packet that would wait behind this much is stale before it leaves. */
 const CONGESTED_BYTES = 256 * 1024;
+/** Not every browser says when it moves to another pair of candidates. Most moves come soon after the start. */
+const FIRST_LOOK_MS = 100;
+const RAREST_LOOK_MS = 3000;
 
-interface Signal {
-  description?: RTCSessionDescriptionInit | null;
-  candidate?: RTCIceCandidateInit;
-}
-
-/** Undefined where WebRTC is missing or turned off, or the page has used up its connections. */
-export function dialWebRtc(
-  role: 'offer' | 'answer',
-  events: PipeEvents,
-  iceServers: readonly RTCIceServer[],
-): Pipe | undefined {
+/** Undefined where WebRTC cannot be had, or where only TURN will do and there is none. */
+export function dialWebRtc(dial: Dial, events: PipeEvents): Pipe | undefined {
+  const hasTurn = dial.iceServers.flatMap(({ urls }) => urls).some((url) => /^turn/i.test(url));
   try {
-    return new WebRtcPipe(role, events, iceServers);
+    return dial.relayOnly && !hasTurn ? undefined : new WebRtcPipe(dial, events);
   } catch {
     return undefined;
   }
 }
 
 class WebRtcPipe implements Pipe {
-  viaTurn = false;
+  viaTurn: boolean;
   readonly #events: PipeEvents;
-  readonly #connection: RTCPeerConnection;
+  readonly #negotiation: Negotiation;
   readonly #channel: RTCDataChannel;
-  /** Signals are applied one after another, since a candidate is refused before the description. */
-  #steps: Promise<void> = Promise.resolve();
+  #nextLook: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
 
-  constructor(role: 'offer' | 'answer', events: PipeEvents, iceServers: readonly RTCIceServer[]) {
+  constructor(dial: Dial, events: PipeEvents) {
+    this.viaTurn = dial.relayOnly;
     this.#events = events;
-    this.#connection = new RTCPeerConnection({ iceServers: [...iceServers] });
+    this.#negotiation = new Negotiation(dial, { signal: (text) => events.signal(text), fail: () => this.#fail() });
     // Both ends make the channel themselves, which saves the round trip of announcing it.
-    this.#channel = this.#connection.createDataChannel('playmesh', {
+    this.#channel = this.#negotiation.connection.createDataChannel('playmesh', {
       negotiated: true,
       id: 0,
       ordered: false,
       maxRetransmits: 0,
     });
     this.#channel.binaryType = 'arraybuffer';
-    this.#channel.onopen = () => events.open();
+    this.#channel.onopen = () => void this.#open();
     this.#channel.onclose = () => this.#fail();
     this.#channel.onmessage = ({ data }: MessageEvent<unknown>) => {
       events.datagram(data instanceof ArrayBuffer ? new Uint8Array(data) : new Uint8Array());
     };
-    this.#connection.onicecandidate = ({ candidate }) => {
-      if (candidate) this.#tell({ candidate: candidate.toJSON() });
-    };
-    this.#connection.onconnectionstatechange = () => {
-      if (this.#connection.connectionState === 'failed') this.#fail();
-    };
-    if (role === 'offer') this.#then(() => this.#describe());
+    if (dial.role === 'offer') this.#negotiation.offer();
   }
 
   signal(text: string): void {
-    this.#then(async () => {
-      const { description, candidate } = JSON.parse(text) as Signal;
-      // One candidate that this browser cannot use is no reason to give up on the others.
-      if (candidate) await this.#connection.addIceCandidate(candidate).catch(() => undefined);
-      if (!description) return;
-      await this.#connection.setRemoteDescription(description);
-      if (description.type === 'offer') await this.#describe();
-    });
+    this.#negotiation.signal(text);
   }
 
   send(datagram: Uint8Array): void {
@@ -78,21 +61,20 @@ class WebRtcPipe implements Pipe {
 
   close(): void {
     this.#closed = true;
+    clearTimeout(this.#nextLook);
     this.#channel.onopen = this.#channel.onmessage = null;
-    this.#connection.close();
+    this.#negotiation.connection.close();
   }
 
-  async #describe(): Promise<void> {
-    await this.#connection.setLocalDescription();
-    this.#tell({ description: this.#connection.localDescription });
+  async #open(): Promise<void> {
+    await this.#look(FIRST_LOOK_MS);
+    if (!this.#closed) this.#events.open();
   }
 
-  #then(step: () => Promise<void>): void {
-    this.#steps = this.#steps.then(step).catch(() => this.#fail());
-  }
-
-  #tell(signal: Signal): void {
-    if (!this.#closed) this.#events.signal(JSON.stringify(signal));
+  async #look(againInMs: number): Promise<void> {
+    this.viaTurn = (await this.#negotiation.isViaTurn()) ?? this.viaTurn;
+    if (this.#closed) return;
+    this.#nextLook = setTimeout(() => void this.#look(Math.min(2 * againInMs, RAREST_LOOK_MS)), againInMs);
   }
 
   #fail(): void {
