@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { chaos } from './chaos.js';
+import { congestion } from './congestion.js';
 import { delay } from './delay.js';
 import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   delay,
   models,
   recovery,
+  congestion,
   prediction,
   chaos,
 };

@@ -1,6 +1,7 @@
 // The receiving half of a lane: it joins fragments, and delivers messages as the lane's delivery promises.
 import type { DropReason } from '../base/drops.js';
 import { copyOf } from '../wire/bytes.js';
+import { splitBatch } from './batch.js';
 import {
   BACKLOG_BYTES,
   FRAGMENT_OVERHEAD_BYTES,
@@ -10,20 +11,31 @@ import {
 } from './limits.js';
 import { type Binding, type Frame, isReliable } from './packet.js';
 
+/** The fragments of a message leave together, so one that has had none for this long will stay unfinished. */
+const UNFINISHED_MS = 3000;
+
 /** What the lanes of one link share. */
 export interface Receiver {
   heldBytes: number;
   /** `data` is only lent. Returns false for a message that made no sense. */
   deliver(name: string, data: Uint8Array): boolean;
+  drop(reason: DropReason): void;
+}
+
+interface Whole {
+  readonly data: Uint8Array;
+  readonly batched: true | undefined;
 }
 
 interface Assembly {
+  readonly batched: true | undefined;
   readonly count: number;
   /** A map, so that memory follows what arrived and not what was announced. */
   readonly pieces: Map<number, Uint8Array>;
   chargeBytes: number;
   /** The packet that carried the last piece, which places the message among unnumbered ones. */
   packet: number;
+  grewAtMs: number;
 }
 
 export class Inbox {
@@ -32,13 +44,14 @@ export class Inbox {
   /** Frames in earlier packets belong to an earlier use of the lane's number. */
   readonly firstPacket: number;
   readonly #receiver: Receiver;
-  readonly #assemblies = new Map<number, Assembly>();
+  /** This and `#deliveredAhead` exist only while they hold something, to keep an idle lane small. */
+  #assemblies: Map<number, Assembly> | undefined;
   /** Every reliable message below this number has been delivered, and so have those in `#deliveredAhead`. */
   #floor = 0;
-  readonly #deliveredAhead = new Set<number>();
+  #deliveredAhead: Set<number> | undefined;
   #latestPacket = -1;
   /** Undefined once the name is open. */
-  #backlog: Uint8Array[] | undefined = [];
+  #backlog: Whole[] | undefined = [];
   #heldBytes = 0;
 
   constructor(binding: Binding, firstPacket: number, receiver: Receiver) {
@@ -55,31 +68,39 @@ export class Inbox {
   open(): void {
     const backlog = this.#backlog ?? [];
     this.#backlog = undefined;
-    for (const data of backlog) {
-      this.#charge(-chargeOf(data));
-      this.#receiver.deliver(this.binding.name, data);
+    for (const whole of backlog) {
+      this.#charge(-chargeOf(whole.data));
+      this.#deliver(whole);
     }
+  }
+
+  /** Forgets unreliable messages whose missing fragments are not coming. */
+  expire(nowMs: number): void {
+    if (this.reliable || this.#assemblies === undefined) return;
+    for (const [sequence, { grewAtMs }] of this.#assemblies)
+      if (nowMs - grewAtMs > UNFINISHED_MS) this.#forget(sequence);
   }
 
   discard(): void {
     this.#charge(-this.#heldBytes);
+    this.#receiver.heldBytes -= (this.#deliveredAhead?.size ?? 0) * FRAGMENT_OVERHEAD_BYTES;
   }
 
   /** Returns why the frame was refused, if it was. */
-  accept(frame: Frame, packet: number): DropReason | undefined {
-    return this.reliable ? this.#acceptReliable(frame, packet) : this.#acceptUnreliable(frame, packet);
+  accept(frame: Frame, packet: number, nowMs: number): DropReason | undefined {
+    return this.reliable ? this.#acceptReliable(frame, packet, nowMs) : this.#acceptUnreliable(frame, packet, nowMs);
   }
 
-  #acceptReliable(frame: Frame, packet: number): DropReason | undefined {
+  #acceptReliable(frame: Frame, packet: number, nowMs: number): DropReason | undefined {
     const { sequence } = frame;
     if (sequence === undefined) return 'malformed';
-    if (sequence < this.#floor || this.#deliveredAhead.has(sequence)) return undefined;
-    if (this.#assemblies.get(sequence)?.pieces.has(frame.index)) return undefined;
+    if (sequence < this.#floor || this.#deliveredAhead?.has(sequence)) return undefined;
+    if (this.#assemblies?.get(sequence)?.pieces.has(frame.index)) return undefined;
     if (sequence > this.#floor + LANE_WINDOW_MESSAGES || !this.#hasRoomFor(frame.data)) return 'overLimit';
     const ordered = this.binding.delivery === 'ordered';
-    if (frame.count === 1 && (!ordered || sequence === this.#floor) && !this.#assemblies.has(sequence)) {
-      this.#deliverReliable(sequence, frame.data);
-    } else if (!this.#addPiece(sequence, frame, packet)) return 'malformed';
+    if (frame.count === 1 && (!ordered || sequence === this.#floor) && !this.#assemblies?.has(sequence)) {
+      this.#deliverReliable(sequence, frame);
+    } else if (!this.#addPiece(sequence, frame, packet, nowMs)) return 'malformed';
 
     for (;;) {
       const next = ordered ? this.#floor : sequence;
@@ -89,56 +110,68 @@ export class Inbox {
     }
   }
 
-  #deliverReliable(sequence: number, data: Uint8Array): void {
-    if (sequence !== this.#floor) this.#deliveredAhead.add(sequence);
-    else while (this.#deliveredAhead.delete(++this.#floor));
-    this.#deliver(data);
+  #deliverReliable(sequence: number, whole: Whole): void {
+    // The numbers are held too, though they are no part of the lane's backlog.
+    const before = this.#deliveredAhead?.size ?? 0;
+    if (sequence !== this.#floor) (this.#deliveredAhead ??= new Set()).add(sequence);
+    else for (this.#floor++; this.#deliveredAhead?.delete(this.#floor);) this.#floor++;
+    const after = this.#deliveredAhead?.size ?? 0;
+    this.#receiver.heldBytes += (after - before) * FRAGMENT_OVERHEAD_BYTES;
+    if (after === 0) this.#deliveredAhead = undefined;
+    this.#deliver(whole);
   }
 
-  #acceptUnreliable(frame: Frame, packet: number): DropReason | undefined {
+  #acceptUnreliable(frame: Frame, packet: number, nowMs: number): DropReason | undefined {
     const { sequence } = frame;
-    if (sequence === undefined) return this.#deliverUnreliable(frame.data, packet);
+    if (frame.batched) return 'malformed';
+    if (sequence === undefined) return this.#deliverUnreliable(frame, packet);
     // Missing pieces are never resent, so the oldest unfinished messages make way.
     const limitBytes = this.opened ? 2 * MAX_UNRELIABLE_BYTES : BACKLOG_BYTES;
-    for (const oldest of this.#assemblies.keys()) {
+    for (const oldest of this.#assemblies?.keys() ?? []) {
       if (this.#heldBytes + chargeOf(frame.data) <= limitBytes) break;
       this.#forget(oldest);
     }
     if (!this.#hasRoomFor(frame.data)) return 'overLimit';
-    if (!this.#addPiece(sequence, frame, packet)) return 'malformed';
-    const lastPacket = this.#assemblies.get(sequence)!.packet;
+    if (!this.#addPiece(sequence, frame, packet, nowMs)) return 'malformed';
+    const lastPacket = this.#assemblies!.get(sequence)!.packet;
     const whole = this.#takeWhole(sequence);
     return whole && this.#deliverUnreliable(whole, lastPacket);
   }
 
-  #deliverUnreliable(data: Uint8Array, packet: number): DropReason | undefined {
+  #deliverUnreliable(whole: Whole, packet: number): DropReason | undefined {
     if (this.binding.delivery === 'latest') {
       if (packet < this.#latestPacket) return undefined;
-      if (this.#backlog?.length) this.#charge(-chargeOf(this.#backlog.pop()!));
+      if (this.#backlog?.length) this.#charge(-chargeOf(this.#backlog.pop()!.data));
     }
-    if (!this.opened && !this.#hasRoomFor(data)) return 'overLimit';
+    if (!this.opened && !this.#hasRoomFor(whole.data)) return 'overLimit';
     // Only a message that made sense may make others stale.
-    if (!this.#deliver(data)) return 'malformed';
+    if (!this.#deliver(whole)) return 'malformed';
     this.#latestPacket = packet;
     return undefined;
   }
 
-  #deliver(data: Uint8Array): boolean {
-    if (this.#backlog === undefined) return this.#receiver.deliver(this.binding.name, data);
-    this.#backlog.push(copyOf(data));
-    this.#charge(chargeOf(data));
+  #deliver({ data, batched }: Whole): boolean {
+    const { name } = this.binding;
+    if (this.#backlog) {
+      this.#backlog.push({ data: copyOf(data), batched });
+      this.#charge(chargeOf(data));
+    } else if (!batched) return this.#receiver.deliver(name, data);
+    else if (!splitBatch(data, (message) => this.#receiver.deliver(name, message))) this.#receiver.drop('malformed');
     return true;
   }
 
-  #addPiece(sequence: number, { index, count, data }: Frame, packet: number): boolean {
-    const assembly = this.#assemblies.get(sequence) ?? {
+  #addPiece(sequence: number, { index, count, batched, data }: Frame, packet: number, nowMs: number): boolean {
+    const assembly = this.#assemblies?.get(sequence) ?? {
+      batched,
+      grewAtMs: nowMs,
       count,
       pieces: new Map<number, Uint8Array>(),
       chargeBytes: 0,
       packet,
     };
     if (assembly.count !== count || assembly.pieces.has(index)) return false;
-    this.#assemblies.set(sequence, assembly);
+    (this.#assemblies ??= new Map()).set(sequence, assembly);
+    assembly.grewAtMs = nowMs;
     assembly.pieces.set(index, copyOf(data));
     assembly.packet = Math.max(assembly.packet, packet);
     assembly.chargeBytes += chargeOf(data);
@@ -146,22 +179,26 @@ export class Inbox {
     return true;
   }
 
-  #takeWhole(sequence: number): Uint8Array | undefined {
-    const assembly = this.#assemblies.get(sequence);
+  #takeWhole(sequence: number): Whole | undefined {
+    const assembly = this.#assemblies?.get(sequence);
     if (assembly === undefined || assembly.pieces.size < assembly.count) return undefined;
     this.#forget(sequence);
+    const { batched } = assembly;
+    if (assembly.count === 1) return { data: assembly.pieces.get(0)!, batched };
     const whole = new Uint8Array(assembly.chargeBytes - assembly.count * FRAGMENT_OVERHEAD_BYTES);
     for (let index = 0, offset = 0; index < assembly.count; index++) {
       const piece = assembly.pieces.get(index)!;
       whole.set(piece, offset);
       offset += piece.length;
     }
-    return whole;
+    return { data: whole, batched };
   }
 
   #forget(sequence: number): void {
-    this.#charge(-this.#assemblies.get(sequence)!.chargeBytes);
-    this.#assemblies.delete(sequence);
+    const assemblies = this.#assemblies!;
+    this.#charge(-assemblies.get(sequence)!.chargeBytes);
+    assemblies.delete(sequence);
+    if (assemblies.size === 0) this.#assemblies = undefined;
   }
 
   #hasRoomFor(data: Uint8Array): boolean {

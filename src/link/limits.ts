@@ -24,8 +24,10 @@ export const MAX_FRAGMENTS = Math.ceil(MAX_RELIABLE_BYTES / NAMED_FRAGMENT_BYTES
 export const FRAGMENT_OVERHEAD_BYTES = 64;
 /** What a lane may send before the other end has opened its name. */
 export const BACKLOG_BYTES = 64 * KIB;
-/** What a lane may have sent of messages that are not yet wholly acknowledged. One lane at a time may go beyond. */
-export const LANE_WINDOW_BYTES = 256 * KIB;
-export const LANE_WINDOW_MESSAGES = LANE_WINDOW_BYTES / FRAGMENT_OVERHEAD_BYTES;
+/** What a lane may always have sent of messages that are not yet wholly acknowledged. */
+export const LANE_WINDOW_BYTES = 64 * KIB;
+/** It may send more while all lanes together are within this. One lane at a time may go beyond, to finish a message. */
+export const LINK_WINDOW_BYTES = 6 * MIB;
+export const LANE_WINDOW_MESSAGES = LINK_WINDOW_BYTES / FRAGMENT_OVERHEAD_BYTES;
 /** What one link may hold of messages that it cannot deliver yet. */
 export const MAX_HELD_BYTES = 48 * MIB;

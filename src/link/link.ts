@@ -5,14 +5,13 @@ import type { ByteWriter } from '../wire/bytes.js';
 import { decode, encode, struct, varint } from '../wire/codec.js';
 import { Inbox, type Receiver } from './inbox.js';
 import { MAX_PACKET_BYTES } from './limits.js';
-import type { Fragment, Outbox } from './outbox.js';
-import { CONTROL, Outboxes } from './outboxes.js';
+import type { Outbox } from './outbox.js';
+import { CONTROL, type Load, Outboxes } from './outboxes.js';
 import {
   type Ack,
   ackBytes,
   type Delivery,
   type Frame,
-  frameBytes,
   MAX_HEADER_BYTES,
   readPacket,
   SHORT_NUMBER_REACH,
@@ -21,6 +20,7 @@ import {
 import { ACK_DELAY_MS, ReceivedPackets } from './received.js';
 import type { RoundTrip } from './round-trip.js';
 import { SentPackets } from './sent.js';
+import { Throttle } from './throttle.js';
 import type { Uplink } from './uplink.js';
 
 /** A busy link asks for an ack this often, to keep its round trip fresh. */
@@ -30,6 +30,8 @@ const PROBES = 6;
 const PROBE_EVERY_MS = 15;
 const MAX_BACKOFF_MS = 1000;
 const MAX_CONTROL_BYTES = 64 * 1024;
+const EXPIRE_EVERY_MS = 1000;
+const NO_LOAD: Load = { frames: [], reliable: [], paced: false };
 
 /** The only control message: this end has opened the name that was bound with `serial`. */
 const Opened = struct({ serial: varint() });
@@ -39,6 +41,8 @@ export interface LinkOwner {
   readonly uplink: Uplink;
   /** Shared by an owner's links, so that an idle one holds no buffer. */
   readonly scratch: ByteWriter;
+  /** What the path adds to each packet, which counts towards the upload budget. Default 0. */
+  readonly wrappingBytes?: number;
   /** `packet` is only lent. */
   transmit(packet: Uint8Array): void;
   /** Asks for a call to `poll`, soon but not from within this call. */
@@ -60,7 +64,9 @@ export class Link implements Receiver {
   readonly #inboxes: (Inbox | undefined)[] = [];
   readonly #received = new ReceivedPackets();
   readonly #sent = new SentPackets();
+  readonly #throttle = new Throttle();
   #nextNumber: number;
+  #expireAtMs = 0;
   #lastPingMs = -Infinity;
   #firstUnansweredMs = Infinity;
   #probesLeft = 0;
@@ -78,9 +84,9 @@ export class Link implements Receiver {
     return this.#sent.roundTrip;
   }
 
-  /** The share of recent packets that wanted an ack and got none. */
+  /** The share of the other end's recent packets that did not arrive. */
   get loss(): number {
-    return this.#sent.loss;
+    return this.#received.loss;
   }
 
   /** Whether all that can be delivered has been acknowledged. */
@@ -94,7 +100,8 @@ export class Link implements Receiver {
 
   /** When `poll` next has something to do, unless `wake` is called first. */
   get dueMs(): number {
-    return Math.min(this.#received.ackDueMs, this.#pingDueMs, this.#sent.nextExpiryMs(this.#resendAfterMs));
+    const resendAtMs = this.#sent.nextExpiryMs(this.#resendAfterMs);
+    return Math.min(this.#received.ackDueMs, this.#pingDueMs, this.#throttle.dueMs, resendAtMs);
   }
 
   /** Undefined when all lanes are in use. */
@@ -109,29 +116,30 @@ export class Link implements Receiver {
 
   pathChanged(): void {
     this.#sent.retimeFrom(this.#nextNumber);
+    this.#throttle.restart();
     this.#probesLeft = PROBES;
     this.#owner.wake();
   }
 
   /** Returns whether the packet was a well-formed one. */
   receive(bytes: Uint8Array, nowMs: number): boolean {
-    if (bytes.length > MAX_PACKET_BYTES) return this.#drop('oversized');
+    if (bytes.length > MAX_PACKET_BYTES) return this.drop('oversized');
     const packet = readPacket(bytes, this.#received.newest, this.#nextNumber - 1);
-    if (packet === undefined) return this.#drop('malformed');
-    if (!this.#received.isNew(packet.number)) return this.#drop('duplicate');
+    if (packet === undefined) return this.drop('malformed');
+    if (!this.#received.isNew(packet.number)) return this.drop('duplicate');
     let refusal: DropReason | undefined;
     let carriedReliable = false;
     for (const frame of packet.frames) {
       const inbox = this.#inboxFor(frame, packet.number);
-      const reason = inbox ? inbox.accept(frame, packet.number) : 'unexpected';
+      const reason = inbox ? inbox.accept(frame, packet.number, nowMs) : 'unexpected';
       carriedReliable ||= inbox?.reliable ?? false;
       // An unreliable message that finds no room is simply lost, and is no reason to refuse its neighbours.
-      if (reason === 'overLimit' && !inbox?.reliable) this.#drop(reason);
+      if (reason === 'overLimit' && !inbox?.reliable) this.drop(reason);
       else refusal ??= reason;
     }
     // Without an ack, whatever was reliable in a refused packet comes again.
-    if (refusal !== undefined) return this.#drop(refusal);
-    this.#received.add(packet.number);
+    if (refusal !== undefined) return this.drop(refusal);
+    this.#received.arrive(packet.number, nowMs);
     this.lastHeardMs = nowMs;
     this.#firstUnansweredMs = Infinity;
     if (packet.ack) {
@@ -140,7 +148,7 @@ export class Link implements Receiver {
       // The room that one lane's ack has made may be what another lane was waiting for.
       if (this.#outboxes.anyAwake) this.#owner.wake();
     }
-    if (packet.wantsAck) this.#received.owe(packet.number, carriedReliable, nowMs);
+    if (packet.wantsAck) this.#received.owe(packet.number, bytes.length, carriedReliable, nowMs);
     if (this.#received.ackIsFull) this.acknowledgeNow(nowMs);
     return true;
   }
@@ -148,7 +156,7 @@ export class Link implements Receiver {
   deliver(name: string, data: Uint8Array): boolean {
     if (name !== CONTROL.name) return this.#owner.deliver(name, data);
     const message = decode(Opened, data);
-    if (message === undefined) return this.#drop('malformed');
+    if (message === undefined) return this.drop('malformed');
     this.#outboxes.opened(message.serial);
     return true;
   }
@@ -156,27 +164,30 @@ export class Link implements Receiver {
   /** Sends everything that is due. */
   poll(nowMs: number): void {
     this.#sent.expire(this.#resendAfterMs, nowMs);
-    let fragment = this.#outboxes.next(this.#sent.windowIsOpen);
-    if (fragment === undefined && nowMs < Math.min(this.#received.ackDueMs, this.#pingDueMs)) return;
-    do {
-      const ack = this.#received.takeAck(nowMs);
-      const frames: Frame[] = [];
-      const reliable: Fragment[] = [];
-      let roomBytes = MAX_PACKET_BYTES - MAX_HEADER_BYTES - (ack ? ackBytes(ack) : 0);
-      for (; fragment !== undefined; fragment = this.#outboxes.next(this.#sent.windowIsOpen)) {
-        const frame = fragment.outbox.frameOf(fragment);
-        roomBytes -= frameBytes(frame);
-        if (roomBytes < 0) break;
-        frames.push(frame);
-        if (fragment.outbox.reliable) reliable.push(fragment);
-      }
-      this.#transmit(ack, frames, reliable, nowMs);
-    } while (fragment !== undefined);
+    if (this.heldBytes > 0 && nowMs >= this.#expireAtMs) {
+      this.#expireAtMs = nowMs + EXPIRE_EVERY_MS;
+      for (const inbox of this.#inboxes) inbox?.expire(nowMs);
+    }
+    for (;;) {
+      const ack = this.#received.owedAck(nowMs);
+      const roomBytes = MAX_PACKET_BYTES - MAX_HEADER_BYTES;
+      const load = this.#load(roomBytes - (ack ? ackBytes(ack) : 0), nowMs);
+      // A full fragment leaves no room for a long ack, which then goes ahead of it.
+      const isInTheWay = ack && this.#outboxes.hasMore && this.#throttle.isOpen(nowMs);
+      if (!load && !isInTheWay && nowMs < Math.min(this.#received.ackDueMs, this.#pingDueMs)) break;
+      this.#transmit(ack, load ?? NO_LOAD, nowMs);
+    }
+    this.#throttle.stopped(this.#outboxes.hasMore, nowMs);
   }
 
   acknowledgeNow(nowMs: number): void {
-    const ack = this.#received.takeAck(nowMs);
-    if (ack) this.#transmit(ack, [], [], nowMs);
+    const ack = this.#received.owedAck(nowMs);
+    if (ack) this.#transmit(ack, NO_LOAD, nowMs);
+  }
+
+  drop(reason: DropReason): false {
+    this.#owner.drops.count(reason);
+    return false;
   }
 
   get #pingDueMs(): number {
@@ -189,15 +200,25 @@ export class Link implements Receiver {
     return Math.max(this.roundTrip.timeoutMs + ACK_DELAY_MS, backoffMs);
   }
 
-  #transmit(ack: Ack | undefined, frames: readonly Frame[], reliable: readonly Fragment[], nowMs: number): void {
+  #load(roomBytes: number, nowMs: number): Load | undefined {
+    const mayHurry = this.#owner.uplink.hasRoomForUrgent(nowMs);
+    return this.#outboxes.load(roomBytes, this.#throttle.isOpen(nowMs), mayHurry, nowMs);
+  }
+
+  #transmit(ack: Ack | undefined, { frames, reliable, paced }: Load, nowMs: number): void {
+    const { scratch: writer, uplink, wrappingBytes = 0 } = this.#owner;
     const number = this.#nextNumber++;
     const pingRides = frames.length > 0 && nowMs >= this.#lastPingMs + PING_EVERY_MS;
-    const wantsAck = reliable.length > 0 || pingRides || nowMs >= this.#pingDueMs;
-    const writer = this.#owner.scratch;
+    const wantsAck = paced || reliable.length > 0 || pingRides || nowMs >= this.#pingDueMs;
     writer.length = 0;
     writePacket(writer, { number, wantsAck, ack, frames }, number - this.#sent.newestAcked > SHORT_NUMBER_REACH);
+    if (ack) this.#received.ackSent();
+    const bytes = writer.length + wrappingBytes;
+    const flight = paced ? this.#throttle.send(bytes, this.roundTrip, uplink, nowMs) : undefined;
+    if (frames.length === 0) uplink.spendOnAck(bytes, nowMs);
+    else if (!paced) uplink.spendUrgent(bytes, nowMs);
     if (wantsAck) {
-      this.#sent.add(number, reliable, writer.length, nowMs);
+      this.#sent.add(number, reliable, flight, nowMs);
       this.#lastPingMs = nowMs;
       this.unackedSinceMs = Math.min(this.unackedSinceMs, nowMs);
       this.#firstUnansweredMs = Math.min(this.#firstUnansweredMs, nowMs);
@@ -225,10 +246,5 @@ export class Link implements Receiver {
       this.#outboxes.control.push(encode(Opened, { serial: inbox.binding.serial }));
     }
     inbox.open();
-  }
-
-  #drop(reason: DropReason): false {
-    this.#owner.drops.count(reason);
-    return false;
   }
 }

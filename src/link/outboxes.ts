@@ -1,12 +1,24 @@
 // The sending lanes of one link: who has which number, and whose fragment goes next.
-import { MAX_LANES } from './limits.js';
+import { LANE_WINDOW_BYTES, MAX_LANES } from './limits.js';
 import { type Fragment, Outbox, type Sender } from './outbox.js';
-import type { Binding, Delivery } from './packet.js';
+import type { Binding, Delivery, Frame } from './packet.js';
 
 /** Lane 0 is always open, and carries the link's own messages. */
 export const CONTROL: Binding = { serial: 0, delivery: 'ordered', name: '' };
 
+/** The body of one packet. */
+export interface Load {
+  readonly frames: Frame[];
+  readonly reliable: Fragment[];
+  /** Whether any frame was not urgent. */
+  paced: boolean;
+}
+
 export class Outboxes implements Sender {
+  pendingBytes = 0;
+  windowBytes = 0;
+  /** Whether the last `load` left a fragment behind. */
+  hasMore = false;
   bulkLane: Outbox | undefined;
   readonly control: Outbox;
   readonly #byLane: Outbox[];
@@ -29,10 +41,6 @@ export class Outboxes implements Sender {
     return this.#awake.length > 0;
   }
 
-  get pendingBytes(): number {
-    return this.#byLane.reduce((bytes, outbox) => bytes + outbox.pendingBytes, 0);
-  }
-
   /** Takes the lowest free number, since low numbers are cheapest on the wire. Undefined if none is free. */
   add(name: string, delivery: Delivery, priority: number): Outbox | undefined {
     let lane = this.#byLane.findIndex((outbox) => outbox.closed && outbox.pendingBytes === 0);
@@ -40,6 +48,7 @@ export class Outboxes implements Sender {
     // A lane that waits for its name to be opened may have the answer on its way, so it is given up last.
     if (lane === MAX_LANES) lane = this.#byLane.findIndex((outbox) => outbox.closed && outbox.settled);
     if (lane < 0) return undefined;
+    this.#byLane[lane]?.discard();
     return (this.#byLane[lane] = new Outbox(lane, { serial: this.#nextSerial++, delivery, name }, priority, this));
   }
 
@@ -52,20 +61,38 @@ export class Outboxes implements Sender {
     this.#onWake();
   }
 
-  /** Lanes of equal priority take turns. Unreliable ones are not held up by the window. */
-  next(windowIsOpen: boolean): Fragment | undefined {
-    for (let place = 0; place < this.#awake.length; place++) {
+  /** Fills one packet, by priority. Lanes of equal priority take turns. Undefined if nothing may go. */
+  load(roomBytes: number, mayPace: boolean, mayHurry: boolean, nowMs: number): Load | undefined {
+    let load: Load | undefined;
+    this.hasMore = false;
+    for (let place = 0; place < this.#awake.length;) {
       const outbox = this.#awake[place]!;
-      if (outbox.reliable && !windowIsOpen) continue;
-      const fragment = outbox.next();
-      // A lane that waits for another's large message hears of no change, so it stays awake.
-      if (!fragment && outbox.pendingBytes > 0 && this.bulkLane) continue;
-      this.#awake.splice(place--, 1);
-      if (!fragment) continue;
+      const bytes = outbox.nextFrameBytes();
+      if (bytes === undefined) {
+        // A lane that waits for room in the window that all share hears of no change, so it stays awake.
+        if (outbox.unsentBytes > 0 && this.windowBytes > LANE_WINDOW_BYTES) place++;
+        else this.#awake.splice(place, 1);
+        continue;
+      }
+      const isUrgent = bytes <= roomBytes && mayHurry && outbox.claimUrgency(bytes, nowMs);
+      if (!isUrgent && (!mayPace || bytes > roomBytes)) {
+        this.hasMore = true;
+        // What does not fit begins the next packet, and only what is urgent may pass it.
+        mayPace = false;
+        place++;
+        continue;
+      }
+      const fragment = outbox.take();
+      load ??= { frames: [], reliable: [], paced: false };
+      load.frames.push(outbox.frameOf(fragment));
+      if (outbox.reliable) load.reliable.push(fragment);
+      load.paced ||= !isUrgent;
+      roomBytes -= bytes;
+      // Taking a fragment calls a listener, which may have woken other lanes.
+      this.#awake.splice(this.#awake.indexOf(outbox), 1);
       this.#enqueue(outbox);
-      return fragment;
     }
-    return undefined;
+    return load;
   }
 
   #enqueue(outbox: Outbox): void {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../wire/bytes.js';
 import { MAX_FRAGMENTS, MAX_LANE_NAME_LENGTH } from './limits.js';
-import { ackBytes, DELIVERIES, frameBytes, MAX_HEADER_BYTES, readPacket, writePacket } from './packet.js';
+import { ackBytes, DELIVERIES, frameHeaderBytes, MAX_HEADER_BYTES, readPacket, writePacket } from './packet.js';
 
 const seeded = { seed: 1, numRuns: 500 };
 const maybe = (value) => fc.option(value, { nil: undefined, freq: 2 });
@@ -17,8 +17,8 @@ const binding = fc.record({
 const place = fc.oneof(
   fc.constant({ sequence: undefined, index: 0, count: 1 }),
   fc
-    .tuple(number, fc.integer({ min: 1, max: MAX_FRAGMENTS }), fc.nat())
-    .map(([sequence, count, index]) => ({ sequence, count, index: index % count })),
+    .tuple(number, fc.integer({ min: 1, max: MAX_FRAGMENTS }), fc.nat(), maybe(fc.constant(true)))
+    .map(([sequence, count, index, batched]) => ({ sequence, batched, count, index: index % count })),
 );
 const frame = fc
   .tuple(fc.oneof(fc.nat(16), fc.nat(254)), maybe(binding), place, fc.uint8Array({ maxLength: 200, size: 'max' }))
@@ -44,7 +44,10 @@ test('a packet comes back from its bytes, which are no more than was estimated',
   const property = fc.property(packet, fc.boolean(), fc.nat(512), (value, fullNumber, gap) => {
     const bytes = written(value, fullNumber);
     expect(readPacket(bytes, fullNumber ? -1 : value.number - gap, (value.ack?.numbers[0] ?? 0) + gap)).toEqual(value);
-    const bodyBytes = value.frames.reduce((sum, each) => sum + frameBytes(each), value.ack ? ackBytes(value.ack) : 0);
+    const bodyBytes = value.frames.reduce(
+      (sum, each) => sum + frameHeaderBytes(each.binding) + each.data.length,
+      value.ack ? ackBytes(value.ack) : 0,
+    );
     expect(bytes.length).toBeLessThanOrEqual(MAX_HEADER_BYTES + bodyBytes);
   });
   fc.assert(property, seeded);

@@ -21,6 +21,8 @@ export interface Frame {
   readonly binding: Binding | undefined;
   /** The message's number in its lane. An unreliable message that fits in one frame needs none. */
   readonly sequence: number | undefined;
+  /** Whether the message is a batch of small ones. */
+  readonly batched: true | undefined;
   readonly index: number;
   readonly count: number;
   readonly data: Uint8Array;
@@ -53,6 +55,7 @@ const NAMED = 1;
 const NUMBERED = 2;
 /** Without it, a packet cut between two frames would be acknowledged as a whole one. */
 const MORE = 4;
+const BATCHED = 8;
 
 /** Centuries of packets, and far enough below 2^53 that counting on from any number is exact. */
 const MAX_PACKET_NUMBER = 2 ** 48;
@@ -67,8 +70,8 @@ export function ackBytes({ numbers }: Ack): number {
   return 4 + (numbers[0]! - numbers.at(-1)! < 1 << 14 ? 2 : 7) * numbers.length;
 }
 
-export function frameBytes({ binding, sequence, data }: Frame): number {
-  return 4 + (binding ? 10 + 3 * binding.name.length : 0) + (sequence === undefined ? 0 : 14) + data.length;
+export function frameHeaderBytes(binding: Binding | undefined): number {
+  return 18 + (binding ? 10 + 3 * binding.name.length : 0);
 }
 
 export function writePacket(writer: ByteWriter, packet: Packet, fullNumber: boolean): void {
@@ -98,12 +101,12 @@ export function readPacket(bytes: Uint8Array, newestReceived: number, newestSent
   const body = flags & BODY;
   if (body === FRAMED) {
     for (let frameFlags = MORE; frameFlags & MORE;) {
-      frameFlags = reader.varint(NAMED | NUMBERED | MORE);
+      frameFlags = reader.varint(NAMED | NUMBERED | MORE | BATCHED);
       frames.push(readFrame(reader, frameFlags));
     }
   } else if (body !== 0) {
     const data = reader.raw(reader.remaining);
-    frames.push({ lane: body, binding: undefined, sequence: undefined, index: 0, count: 1, data });
+    frames.push({ lane: body, binding: undefined, sequence: undefined, batched: undefined, index: 0, count: 1, data });
   }
   return reader.finished ? { number, wantsAck: (flags & WANTS_ACK) !== 0, ack, frames } : undefined;
 }
@@ -123,8 +126,11 @@ function readAck(reader: ByteReader, newestSent: number): Ack {
   return { numbers, delayMs };
 }
 
-function writeFrame(writer: ByteWriter, { lane, binding, sequence, index, count, data }: Frame, more: boolean): void {
-  writer.u8((binding ? NAMED : 0) | (sequence === undefined ? 0 : NUMBERED) | (more ? MORE : 0));
+function writeFrame(writer: ByteWriter, frame: Frame, more: boolean): void {
+  const { lane, binding, sequence, batched, index, count, data } = frame;
+  writer.u8(
+    (binding ? NAMED : 0) | (sequence === undefined ? 0 : NUMBERED) | (more ? MORE : 0) | (batched ? BATCHED : 0),
+  );
   writer.u8(lane);
   if (binding) Binding.write(writer, binding);
   if (sequence !== undefined) {
@@ -141,5 +147,5 @@ function readFrame(reader: ByteReader, flags: number): Frame {
   const sequence = flags & NUMBERED ? reader.varint() : undefined;
   const count = flags & NUMBERED ? reader.varint(MAX_FRAGMENTS - 1) + 1 : 1;
   const index = count > 1 ? reader.varint(count - 1) : 0;
-  return { lane, binding, sequence, index, count, data: reader.bytes() };
+  return { lane, binding, sequence, batched: flags & BATCHED ? true : undefined, index, count, data: reader.bytes() };
 }

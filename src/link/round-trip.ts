@@ -8,10 +8,16 @@ export class RoundTrip {
   meanMs = 0;
   deviationMs = 0;
   minMs = 0;
+  /** The mean step from one sample to the next, as in RFC 3550. */
+  jitterMs = 0;
+  #lastMs = 0;
 
   add(sampleMs: number): void {
     this.samples++;
     this.minMs = this.samples === 1 ? sampleMs : Math.min(this.minMs, sampleMs);
+    const stepMs = this.samples === 1 ? 0 : Math.abs(sampleMs - this.#lastMs);
+    this.jitterMs += (stepMs - this.jitterMs) / Math.min(Math.max(1, this.samples - 1), 16);
+    this.#lastMs = sampleMs;
     const errorMs = sampleMs - this.meanMs;
     // A plain average at first, so that one odd first sample does not linger.
     this.meanMs += errorMs / Math.min(this.samples, 8);

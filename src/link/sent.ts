@@ -1,74 +1,81 @@
 // What a link remembers of the packets that await an ack: when each left, and what must be resent without one.
 import { Queue } from '../base/queue.js';
+import type { Flight } from './congestion.js';
 import type { Fragment } from './outbox.js';
 import type { Ack } from './packet.js';
 import { RoundTrip } from './round-trip.js';
 
-/** A fixed window: 1.6 MB a second at 100 ms. */
-const MAX_BYTES_IN_FLIGHT = 160 * 1024;
-/** So that the window bounds the number of packets too. */
-const MIN_CHARGE_BYTES = 256;
 /** A packet that was given up is remembered this long, since its ack may show that the round trip has grown. */
 const REMEMBER_MS = 5000;
 
 interface Sent {
+  readonly number: number;
   readonly atMs: number;
   readonly fragments: readonly Fragment[];
-  /** Zero once acknowledged or given up. */
-  chargeBytes: number;
+  readonly flight: Flight | undefined;
+  state: 'awaited' | 'acked' | 'givenUp';
 }
 
 export class SentPackets {
   readonly roundTrip = new RoundTrip();
   newestAcked = -1;
-  loss = 0;
   readonly #byNumber = new Map<number, Sent>();
+  /** Those that are paced or carry reliable data, oldest first. */
   readonly #inFlight = new Queue<Sent>();
-  #bytesInFlight = 0;
+  /** Paced packets whose fate their controller has not been told. */
+  readonly #unjudged = new Queue<Sent>();
+  #lastAckMs = -Infinity;
+  #sweepAtMs = -Infinity;
   #firstTimed = 0;
 
-  get windowIsOpen(): boolean {
-    return this.#bytesInFlight < MAX_BYTES_IN_FLIGHT;
-  }
-
-  add(number: number, fragments: readonly Fragment[], bytes: number, nowMs: number): void {
-    for (const [oldest, { atMs }] of this.#byNumber) {
-      if (nowMs - atMs < REMEMBER_MS) break;
-      this.#byNumber.delete(oldest);
-      this.loss += (1 - this.loss) / 64;
-    }
-    const sent = { atMs: nowMs, fragments, chargeBytes: fragments.length > 0 ? Math.max(bytes, MIN_CHARGE_BYTES) : 0 };
+  add(number: number, fragments: readonly Fragment[], flight: Flight | undefined, nowMs: number): void {
+    if (nowMs >= this.#sweepAtMs) this.#sweep(nowMs);
+    const sent: Sent = { number, atMs: nowMs, fragments, flight, state: 'awaited' };
     this.#byNumber.set(number, sent);
-    this.#bytesInFlight += sent.chargeBytes;
-    if (fragments.length > 0) this.#inFlight.push(sent);
+    if (flight || fragments.length > 0) this.#inFlight.push(sent);
+    if (flight) this.#unjudged.push(sent);
   }
 
   acknowledge({ numbers, delayMs }: Ack, nowMs: number): void {
+    const isAfterOutage = nowMs - this.#lastAckMs > 2 * this.roundTrip.timeoutMs;
     for (const number of numbers) {
       const sent = this.#byNumber.get(number);
       if (sent === undefined) continue;
       this.#byNumber.delete(number);
-      this.loss -= this.loss / 64;
+      this.#lastAckMs = nowMs;
       this.newestAcked = Math.max(this.newestAcked, number);
-      if (number === numbers[0] && number >= this.#firstTimed)
-        this.roundTrip.add(Math.max(0, nowMs - sent.atMs - delayMs));
-      this.#release(sent);
+      this.#settle(sent, 'acked');
+      if (number === numbers[0] && number >= this.#firstTimed) {
+        const rttMs = Math.max(0, nowMs - sent.atMs - delayMs);
+        this.roundTrip.add(rttMs);
+        sent.flight?.controller.timed(sent.flight, rttMs, nowMs);
+      }
       for (const fragment of sent.fragments) fragment.outbox.acknowledge(fragment);
     }
+    // What was lost while nothing at all got through says nothing about the rate.
+    if (isAfterOutage) while ((this.#unjudged.at(0)?.number ?? Infinity) < this.newestAcked) this.#unjudged.shift();
   }
 
-  /** Hands overdue fragments back to their lanes. */
+  /** Hands overdue fragments back to their lanes, and tells the controller which packets were lost. */
   expire(timeoutMs: number, nowMs: number): void {
     while (this.nextExpiryMs(timeoutMs) <= nowMs) {
       const sent = this.#inFlight.shift()!;
-      this.#release(sent);
+      this.#settle(sent, 'givenUp');
       for (const fragment of sent.fragments) fragment.outbox.resend(fragment);
+    }
+    for (let sent = this.#unjudged.at(0); sent; sent = this.#unjudged.at(0)) {
+      if (sent.state === 'awaited' || sent.number > this.newestAcked) break;
+      this.#unjudged.shift();
+      sent.flight!.controller.judged(sent.flight!, sent.state === 'givenUp');
     }
   }
 
   nextExpiryMs(timeoutMs: number): number {
-    while (this.#inFlight.at(0)?.chargeBytes === 0) this.#inFlight.shift();
-    return (this.#inFlight.at(0)?.atMs ?? Infinity) + timeoutMs;
+    while (this.#inFlight.at(0)?.state === 'acked') this.#inFlight.shift();
+    const oldest = this.#inFlight.at(0);
+    if (oldest === undefined) return Infinity;
+    // While acks keep coming and none has passed it, a packet is more likely queued than lost.
+    return (oldest.number < this.newestAcked ? oldest.atMs : Math.max(oldest.atMs, this.#lastAckMs)) + timeoutMs;
   }
 
   /** Measures afresh from packet `number` on, because the path has changed. */
@@ -77,8 +84,17 @@ export class SentPackets {
     this.roundTrip.restart();
   }
 
-  #release(sent: Sent): void {
-    this.#bytesInFlight -= sent.chargeBytes;
-    sent.chargeBytes = 0;
+  #settle(sent: Sent, state: Sent['state']): void {
+    if (sent.state === 'awaited') sent.flight?.controller.landed(sent.flight, state === 'givenUp');
+    sent.state = state;
+  }
+
+  #sweep(nowMs: number): void {
+    this.#sweepAtMs = nowMs + REMEMBER_MS / 5;
+    for (const [oldest, { atMs }] of this.#byNumber) {
+      if (nowMs - atMs < REMEMBER_MS) break;
+      this.#byNumber.delete(oldest);
+    }
+    while (nowMs - (this.#unjudged.at(0)?.atMs ?? nowMs) > REMEMBER_MS) this.#unjudged.shift();
   }
 }

@@ -4,6 +4,7 @@
 // entry in the log, and the applicant is in when that entry comes back to it.
 import { PlaymeshError } from '../base/errors.js';
 import type { Applicant } from '../sync/entries.js';
+import { MAX_SEATS } from '../sync/limits.js';
 import type { Stint } from '../sync/stint.js';
 import type { PeerId } from '../wire/hub-protocol.js';
 import type { Door } from './door.js';
@@ -23,6 +24,8 @@ export class Entrance {
   readonly #applicant: Applicant;
   readonly #probedAtMs = new Map<PeerId, number>();
   readonly #reached = new Set<PeerId>();
+  /** Most are players, so their links are made while the keyframe loads and not after it. */
+  #contacts: readonly PeerId[];
   #toldAttempt = -1;
 
   constructor(venue: Venue, door: Door, owner: FollowerOwner & { applicant: Applicant }, contacts: readonly PeerId[]) {
@@ -30,6 +33,7 @@ export class Entrance {
     this.#door = door;
     this.#applicant = owner.applicant;
     this.follower = new Follower(venue, door, owner, contacts);
+    this.#contacts = contacts.slice(0, MAX_SEATS);
   }
 
   probed(from: PeerId, attempt: number): void {
@@ -46,6 +50,8 @@ export class Entrance {
     const { stage, peer } = this.#venue;
     const { follower } = this;
     follower.update(Infinity, nowMs);
+    for (const contact of this.#contacts) if (contact !== peer.id) this.#probe(contact, nowMs);
+    this.#contacts = [];
     if (!follower.adopted) return undefined;
     stage.advance(Math.min(stage.log.completeTicks, stage.timeline.ticks + MAX_TICKS_PER_FRAME));
     const own = stage.log.stint(this.#applicant.id);
@@ -56,11 +62,7 @@ export class Entrance {
     const unreached = stage.log.stints.filter(
       (stint) => !stint.ended && stint.peer !== peer.id && !this.#reached.has(stint.peer),
     );
-    for (const { peer } of unreached) {
-      if (nowMs - (this.#probedAtMs.get(peer) ?? -Infinity) < PROBE_AGAIN_MS) continue;
-      this.#probedAtMs.set(peer, nowMs);
-      this.#door.tell(peer, { type: 'probe', attempt: this.#applicant.id });
-    }
+    for (const stint of unreached) this.#probe(stint.peer, nowMs);
     const { feeder } = follower;
     const isReady =
       unreached.every((stint) => stint.peer === feeder?.peer) && stage.timeline.ticks >= follower.availableTicks;
@@ -80,5 +82,11 @@ export class Entrance {
       'match-lost',
       'Everyone else has gone, and the match has no seat for this peer. Join a new one.',
     );
+  }
+
+  #probe(peer: PeerId, nowMs: number): void {
+    if (nowMs - (this.#probedAtMs.get(peer) ?? -Infinity) < PROBE_AGAIN_MS) return;
+    this.#probedAtMs.set(peer, nowMs);
+    this.#door.tell(peer, { type: 'probe', attempt: this.#applicant.id });
   }
 }

@@ -12,7 +12,7 @@ import type { Connection } from './connection.js';
 import type { Connections } from './connections.js';
 import type { Channel, ChannelEvents, ChannelOptions } from './types.js';
 
-/** `send` resolves at once while no more than this is undelivered. */
+/** `send` resolves at once while no more than this waits to be sent. */
 const HIGH_WATER_BYTES = 256 * 1024;
 /** A sender that ignores backpressure is refused beyond this much on one link. */
 const MAX_PENDING_BYTES = 64 * 1024 * 1024;
@@ -81,8 +81,8 @@ export class NamedChannel implements Channel {
       const limit = `'${this.options.delivery}' messages hold at most ${maxBytes} bytes`;
       throw new PlaymeshError('too-large', `${limit}, and this one has ${data.length}. Send it in parts.`);
     }
-    const copy = copyOf(data);
     if (to === connections.id) {
+      const copy = copyOf(data);
       connections.env.soon(() => this.#listeners.emit('message', { from: to, data: copy }));
       return SENT;
     }
@@ -90,8 +90,8 @@ export class NamedChannel implements Channel {
     if (route.connection.link.pendingBytes + data.length > MAX_PENDING_BYTES) {
       throw new PlaymeshError('backlog-full', `Too much is waiting to go to ${to}. Await each send before the next.`);
     }
-    route.outbox.push(copy);
-    if (route.outbox.pendingBytes <= HIGH_WATER_BYTES) return SENT;
+    route.outbox.pushCopy(data);
+    if (route.outbox.unsentBytes <= HIGH_WATER_BYTES) return SENT;
     return (route.drained ??= waiting()).promise;
   }
 
@@ -100,7 +100,7 @@ export class NamedChannel implements Channel {
     const outbox = connection.addLane(this.#laneName, this.options.delivery, this.options.priority);
     const route: Route = { connection, outbox, drained: undefined };
     outbox.onProgress = () => {
-      if (outbox.pendingBytes > HIGH_WATER_BYTES) return;
+      if (outbox.unsentBytes > HIGH_WATER_BYTES) return;
       route.drained?.resolve();
       route.drained = undefined;
     };

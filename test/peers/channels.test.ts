@@ -51,6 +51,7 @@ test('a listener that throws is reported, and the next message arrives', () =>
 describe('backpressure', () => {
   test('a sender that awaits stays a bounded way ahead of the reader', () =>
     withPair({}, async (sim, a, b) => {
+      sim.setUpload(a, 500_000);
       const numbers = collect(b);
       for (const number of range(200)) {
         await a.channel('data').send(b.id, numbered(number, 10_000));
@@ -74,14 +75,16 @@ describe('backpressure', () => {
       expect(numbers).toEqual(range(1000));
     }));
 
-  test('awaiting unreliable sends never fills the backlog', () =>
+  test('awaiting unreliable sends neither fills the backlog nor drops a message', () =>
     withPair({}, async (sim, a, b) => {
       await linkUp(sim, a, b);
-      sim.crash(b);
+      const lengths = [];
+      b.channel('data').on('message', ({ data }) => lengths.push(data.length));
       const data = new Uint8Array(256 * 1024);
       const channel = a.channel('data', { delivery: 'unreliable' });
       for (let count = 0; count < 260; count++) await channel.send(b.id, data);
-      expect(sim.traffic(a).bytesSent).toBeGreaterThan(64 * MIB);
+      await sim.sleep(1000);
+      expect(lengths).toEqual(Array(260).fill(data.length));
     }));
 
   test('a sender that never awaits is refused in the end, with no unhandled rejection', () =>

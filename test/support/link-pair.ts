@@ -1,5 +1,4 @@
 // Two links joined by a faulty pipe in virtual time, with no peer or hub around them.
-import { expect } from 'vitest';
 import { Alarm } from '../../src/base/alarm.js';
 import { Drops } from '../../src/base/drops.js';
 import { Random } from '../../src/base/random.js';
@@ -11,18 +10,31 @@ import { Scheduler } from '../../src/sim/scheduler.js';
 import { ByteWriter } from '../../src/wire/bytes.js';
 import { numberOf } from './messages.js';
 
-export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
+export function linkPair({ seed = 1, firstNumber = 0, uplink = undefined, timerMs = 0, ...conditions } = {}) {
   const scheduler = new Scheduler();
   const random = new Random().seed(seed);
   const pipe = { rttMs: 100, jitterMs: 0, loss: 0, duplicate: 0, ...conditions };
+  // A bottleneck on the way from a to b, which drops what would queue for longer than `bufferMs`.
+  const bottleneck = { bytesPerMs: Infinity, bufferMs: 2000, freeAtMs: 0, queuedMs: [] as number[], dropped: 0 };
   const clock = {
     nowMs: () => scheduler.nowMs,
     soon: (run) => scheduler.after(0, run),
     after(delayMs, run) {
-      const event = scheduler.after(delayMs + 0.001, run);
+      const event = scheduler.after(delayMs > 0 ? Math.max(delayMs + 0.001, timerMs) : 0.001, run);
       return () => (event.run = undefined);
     },
   };
+
+  function queue(bytes) {
+    const waitMs = Math.max(0, bottleneck.freeAtMs - scheduler.nowMs);
+    if (waitMs > bottleneck.bufferMs) {
+      bottleneck.dropped++;
+      return Infinity;
+    }
+    bottleneck.queuedMs.push(waitMs);
+    bottleneck.freeAtMs = scheduler.nowMs + waitMs + bytes / bottleneck.bytesPerMs;
+    return bottleneck.freeAtMs - scheduler.nowMs;
+  }
 
   function createEnd(other) {
     const poll = () => {
@@ -32,7 +44,7 @@ export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
     const alarm = new Alarm(clock, poll);
     const end = {
       drops: new Drops(),
-      uplink: new Uplink(Infinity),
+      uplink: uplink ?? new Uplink(Infinity),
       scratch: new ByteWriter(),
       unopened: new Set<string>(),
       delivered: [] as { name: string; data: Uint8Array; atMs: number }[],
@@ -50,12 +62,14 @@ export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
         return accepted;
       },
       transmit(lent) {
-        if (lent.length > MAX_PACKET_BYTES) expect.fail(`sent a packet of ${lent.length} bytes`);
+        if (lent.length > MAX_PACKET_BYTES) throw new Error(`sent a packet of ${lent.length} bytes`);
         const packet = lent.slice();
         end.sent.push(packet);
         if (!end.tap(packet)) return;
+        const queuedMs = end === a ? queue(packet.length) : 0;
+        if (queuedMs === Infinity) return;
         for (let copies = random.next() < pipe.duplicate ? 2 : 1; copies > 0; copies--) {
-          const delayMs = pipe.rttMs / 2 + random.between(-pipe.jitterMs, pipe.jitterMs);
+          const delayMs = queuedMs + pipe.rttMs / 2 + random.between(-pipe.jitterMs, pipe.jitterMs);
           if (random.next() >= pipe.loss) scheduler.after(delayMs, () => other().receive(packet));
         }
       },
@@ -72,7 +86,7 @@ export function linkPair({ seed = 1, firstNumber = 0, ...conditions } = {}) {
     scheduler.after(ms, () => (over = true));
     while (!over) scheduler.runNext();
   }
-  return { a, b, pipe, random, run, nowMs: clock.nowMs };
+  return { a, b, pipe, bottleneck, random, run, nowMs: clock.nowMs };
 }
 
 /** A packet as a sender who keeps no rules might write it. */
