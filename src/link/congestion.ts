@@ -23,7 +23,7 @@ const LEAST_FLIGHT_BYTES = 3 * MAX_PACKET_BYTES;
 const START_GAIN = 0.5;
 const WARY_START_GAIN = 0.15;
 /** The share of the measured rate that a retreat keeps. */
-const RETREAT_TO = 0.82;
+const RETREAT_TO = 0.85;
 const STEP_PER_SECOND = 3;
 /** After t seconds of probing, the rate grows by this times t² of itself each second, up to `MAX_GROWTH`. */
 const GROWTH = 0.02;

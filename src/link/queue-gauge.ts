@@ -3,11 +3,14 @@ import { MAX_PACKET_BYTES } from './limits.js';
 import type { RoundTrip } from './round-trip.js';
 
 /** The queue that is tolerated on a path without jitter. */
-const TOLERATED_MS = 3;
+const TOLERATED_MS = 2;
 /** The base lies about two jitters below the mean, so with this margin most samples of an empty path count as calm. */
 const TOLERATED_JITTERS = 3;
-/** So is this share of the time between packets. A slow sender thus yields later than a fast one, which evens them out. */
-const TOLERATED_GAPS = 0.4;
+/**
+ * Where other senders' packets show as jitter, this share of the time between a sender's own packets is tolerated too.
+ * A slow sender thus yields later than a fast one, which evens them out.
+ */
+const TOLERATED_GAPS = 0.6;
 /** A stalled event loop, or a resend within TCP, delays packets too, but releases them all at once. */
 const STANDING_MS = 24;
 /** The base is the least round trip of this period and the last. Senders empty the queue more often than that. */
@@ -90,7 +93,8 @@ export class QueueGauge {
       this.jitterMs += (stepMs - this.jitterMs) / 32;
     }
     this.#last = sample;
-    if (this.queueMs <= this.toleratedMs + TOLERATED_GAPS * gapMs) return this.forgetOnset();
+    const sharingMs = Math.min(TOLERATED_GAPS * gapMs, 2 * TOLERATED_JITTERS * this.jitterMs);
+    if (this.queueMs <= this.toleratedMs + sharingMs) return this.forgetOnset();
     this.onset ??= sample;
     this.#samplesSinceOnset++;
   }

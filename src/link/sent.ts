@@ -7,6 +7,7 @@ import { RoundTrip } from './round-trip.js';
 
 /** A packet that was given up is remembered this long, since its ack may show that the round trip has grown. */
 const REMEMBER_MS = 5000;
+const SWEEP_EVERY_MS = 1000;
 
 interface Sent {
   readonly number: number;
@@ -14,6 +15,8 @@ interface Sent {
   readonly fragments: readonly Fragment[];
   readonly flight: Flight | undefined;
   state: 'awaited' | 'acked' | 'givenUp';
+  /** The part of its wait that was the plain timeout, once it has been given up. */
+  timeoutMs: number;
 }
 
 export class SentPackets {
@@ -27,10 +30,12 @@ export class SentPackets {
   #lastAckMs = -Infinity;
   #sweepAtMs = -Infinity;
   #firstTimed = 0;
+  /** Added to the timeout once packets that were given up prove to have been overtaken, as in RFC 8985. */
+  #reorderingMs = 0;
 
   add(number: number, fragments: readonly Fragment[], flight: Flight | undefined, nowMs: number): void {
     if (nowMs >= this.#sweepAtMs) this.#sweep(nowMs);
-    const sent: Sent = { number, atMs: nowMs, fragments, flight, state: 'awaited' };
+    const sent: Sent = { number, atMs: nowMs, fragments, flight, state: 'awaited', timeoutMs: Infinity };
     this.#byNumber.set(number, sent);
     if (flight || fragments.length > 0) this.#inFlight.push(sent);
     if (flight) this.#unjudged.push(sent);
@@ -44,6 +49,8 @@ export class SentPackets {
       this.#byNumber.delete(number);
       this.#lastAckMs = nowMs;
       this.newestAcked = Math.max(this.newestAcked, number);
+      const lateMs = sent.flight ? nowMs - sent.atMs - sent.timeoutMs : 0;
+      this.#reorderingMs = Math.max(this.#reorderingMs, Math.min(1.25 * lateMs, this.roundTrip.meanMs / 2));
       this.#settle(sent, 'acked');
       if (number === numbers[0] && number >= this.#firstTimed) {
         const rttMs = Math.max(0, nowMs - sent.atMs - delayMs);
@@ -61,6 +68,7 @@ export class SentPackets {
     while (this.nextExpiryMs(timeoutMs) <= nowMs) {
       const sent = this.#inFlight.shift()!;
       this.#settle(sent, 'givenUp');
+      sent.timeoutMs = timeoutMs;
       for (const fragment of sent.fragments) fragment.outbox.resend(fragment);
     }
     for (let sent = this.#unjudged.at(0); sent; sent = this.#unjudged.at(0)) {
@@ -75,7 +83,8 @@ export class SentPackets {
     const oldest = this.#inFlight.at(0);
     if (oldest === undefined) return Infinity;
     // While acks keep coming and none has passed it, a packet is more likely queued than lost.
-    return (oldest.number < this.newestAcked ? oldest.atMs : Math.max(oldest.atMs, this.#lastAckMs)) + timeoutMs;
+    const sinceMs = oldest.number < this.newestAcked ? oldest.atMs : Math.max(oldest.atMs, this.#lastAckMs);
+    return sinceMs + timeoutMs + this.#reorderingMs;
   }
 
   /** Measures afresh from packet `number` on, because the path has changed. */
@@ -90,7 +99,8 @@ export class SentPackets {
   }
 
   #sweep(nowMs: number): void {
-    this.#sweepAtMs = nowMs + REMEMBER_MS / 5;
+    this.#sweepAtMs = nowMs + SWEEP_EVERY_MS;
+    this.#reorderingMs *= 7 / 8;
     for (const [oldest, { atMs }] of this.#byNumber) {
       if (nowMs - atMs < REMEMBER_MS) break;
       this.#byNumber.delete(oldest);

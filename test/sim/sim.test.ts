@@ -167,7 +167,7 @@ test('traffic counts each packet with its header, and as received only what arri
     const [sent, received] = [sim.traffic(a), sim.traffic(b)];
     for (const number of range(1000)) {
       a.channel('probe').send(b.id, numbered(number, 97));
-      await sim.sleep(1);
+      await sim.sleep(5);
     }
     expect(sim.traffic(a).packetsSent - sent.packetsSent).toBeCloseTo(1005, -1.1);
     expect(sim.traffic(a).bytesSent - sent.bytesSent).toBeCloseTo(100_750, -3.15);
