@@ -3,7 +3,7 @@
 export const floors = [
   ['base', 'wire'],
   ['identity', 'link', 'game', 'motion'],
-  ['peer'],
+  ['peer', 'messaging'],
   ['sync'],
   ['match', 'hub'],
   ['platform/browser', 'platform/node', 'sim'],

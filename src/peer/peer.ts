@@ -12,6 +12,7 @@ import { type ChannelOwner, NamedChannel } from './channel.js';
 import { Connections } from './connections.js';
 import { HubClient } from './hub-client.js';
 import { Impairer } from './impairer.js';
+import { Timekeeper } from './timekeeper.js';
 import type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerEvents, PeerId, PlayerId } from './types.js';
 
 /** How long `close` waits on links that make no progress. */
@@ -47,6 +48,7 @@ export class PeerCore implements Peer, ChannelOwner {
   readonly drops = new Drops();
   readonly hub: HubClient;
   readonly connections: Connections;
+  readonly timekeeper: Timekeeper;
   readonly #listeners: Listeners<PeerEvents>;
   readonly #channels = new Map<string, NamedChannel>();
   readonly #farewells = new Set<() => unknown>();
@@ -57,6 +59,7 @@ export class PeerCore implements Peer, ChannelOwner {
     this.key = key;
     this.hub = new HubClient(env, this.drops);
     this.connections = new Connections(env, this.hub, this.drops);
+    this.timekeeper = new Timekeeper(this.connections);
     this.#listeners = new Listeners((error, name) => (name === 'error' ? env.log(error) : this.report(error)));
   }
 

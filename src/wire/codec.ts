@@ -37,6 +37,15 @@ export const u32: Codec<number> = {
   read: (reader) => reader.u32(),
 };
 
+/** A finite number. */
+export const f64: Codec<number> = {
+  write: (writer, value) => writer.f64(value),
+  read(reader) {
+    const value = reader.f64();
+    return Number.isFinite(value) ? value : reader.fail();
+  },
+};
+
 export function varint(max?: number): Codec<number> {
   return { write: (writer, value) => writer.varint(value), read: (reader) => reader.varint(max) };
 }

@@ -1,5 +1,5 @@
 // Compiles only if the types of every entry point resolve, and are more precise than `any`.
-import { connect, defineGame, t } from 'playmesh';
+import { connect, defineGame, openMessages, openRequests, t } from 'playmesh';
 import { startHub } from 'playmesh/hub';
 import { joinMatch } from 'playmesh/match';
 import { simulate } from 'playmesh/sim';
@@ -21,3 +21,9 @@ export const missing = match.state.runners.y;
 await startHub({ port: '80' });
 // @ts-expect-error -- the scenario gives a number
 export const time: string = await simulate({ seed: 1, network: { rttMs: 1 } }, async (sim) => sim.nowMs);
+
+const peer = await connect(hub.url);
+const isNumber = (value: unknown): value is number => typeof value === 'number';
+openMessages(peer, 'score', { validate: isNumber }).on('message', ({ data }) => data.toFixed());
+// @ts-expect-error -- the reply is a number
+export const reply: string = await openRequests(peer, 'score', { validateReply: isNumber }).request(peer.id, 1);
