@@ -30,9 +30,9 @@ export function dialEnd(pipes, dial, onSignal?) {
   return end;
 }
 
-export function dialPair(transport, offering = testPipes(), answering = testPipes()) {
-  const offer = dialEnd(offering, { transport, role: 'offer' }, (text) => answer.pipe.signal(text));
-  const answer = dialEnd(answering, { transport, role: 'answer' }, (text) => offer.pipe.signal(text));
+export function dialPair(offering = testPipes(), answering = testPipes()) {
+  const offer = dialEnd(offering, { role: 'offer' }, (text) => answer.pipe.signal(text));
+  const answer = dialEnd(answering, { role: 'answer' }, (text) => offer.pipe.signal(text));
   return [offer, answer];
 }
 

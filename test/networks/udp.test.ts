@@ -52,7 +52,7 @@ testVectors('udp', {
 
 test('pipes share one socket, and each carries its own datagrams from a buffer that is reused', async () => {
   const shared = testPipes();
-  const pairs = [dialPair('udp', shared), dialPair('udp', shared)];
+  const pairs = [dialPair(shared), dialPair(shared)];
   await untilOpen(...pairs.flat());
   const [first, second] = pairs.map(([offer]) => JSON.parse(offer.signals[0]));
   expect(second).toMatchObject({ address: '127.0.0.1', port: first.port });

@@ -1,31 +1,63 @@
 // Node's WebRTC pipe on loopback, and the signals that it shares with browsers.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { PeerConnection } from 'node-datachannel';
+import { expect, onTestFinished, test } from 'vitest';
 import { parseCandidate, withoutAddresses } from '../../src/platform/browser/ice-signals.js';
 import { until } from '../support/loopback.js';
-import { bareSocket, dialEnd, dialPair, testPipes } from './support.js';
+import { bareSocket, dialEnd, testPipes } from './support.js';
 
 const candidateAt = (address, port) => `candidate:1 1 udp 2122260223 ${address} ${port} typ host`;
 
-async function anOffer() {
-  const end = dialEnd(testPipes(), { transport: 'webrtc', role: 'offer' });
-  await until(() => expect(end.signals.length).toBeGreaterThan(1));
-  end.pipe.close();
-  return end.signals[0];
+/** Stands in for a browser. The real ones are in lab.test.ts. */
+function bareConnection() {
+  const connection = new PeerConnection('bare', { iceServers: [], bindAddress: '127.0.0.1' });
+  const end = { signals: [], messages: [], connection, channel: undefined };
+  connection.onLocalDescription((sdp) => end.signals.push(`o${sdp}`));
+  connection.onStateChange(() => undefined);
+  end.channel = connection.createDataChannel('bare', { negotiated: true, id: 0 });
+  end.channel.onMessage((message) => end.messages.push([...message]));
+  end.channel.onClosed(() => undefined);
+  onTestFinished(() => {
+    end.channel.close();
+    connection.close();
+  });
+  return end;
 }
 
-test('a pipe offers only loopback, carries datagrams both ways, and tells of the other end closing', async () => {
-  const [offer, answer] = dialPair('webrtc');
-  await until(() => expect([offer.opens, answer.opens]).toEqual([1, 1]));
-  offer.pipe.send(Uint8Array.of(0, 1, 2).subarray(1));
-  answer.pipe.send(Uint8Array.of(3));
-  await until(() => expect([answer.datagrams, offer.datagrams]).toEqual([[[1, 2]], [[3]]]));
-  expect(offer.pipe.viaTurn).toBe(false);
-  const addresses = [...offer.signals, ...answer.signals].flatMap((text) => parseCandidate(text)?.address ?? []);
-  expect(addresses).toEqual(['127.0.0.1', '127.0.0.1']);
+async function anOffer(bare = bareConnection()) {
+  await until(() => expect(bare.signals).toHaveLength(1));
+  return bare.signals[0];
+}
 
-  offer.pipe.close();
-  await until(() => expect([offer.closes, answer.closes]).toEqual([0, 1]));
+async function openPair() {
+  const bare = bareConnection();
+  const end = dialEnd(testPipes(), { transport: 'webrtc', role: 'offer' }, (text) => {
+    if (text[0] === 'a') bare.connection.setRemoteDescription(text.slice(1), 'answer');
+    if (text[0] === 'c') bare.connection.addRemoteCandidate(text.slice(1), '0');
+  });
+  end.pipe.signal(await anOffer(bare));
+  await until(() => expect([end.opens, bare.channel.isOpen()]).toEqual([1, true]));
+  return { end, bare };
+}
+
+test('a pipe invites an offer, names only loopback, carries datagrams, and tells of the other end closing', async () => {
+  const { end, bare } = await openPair();
+  expect(end.signals.map((text) => parseCandidate(text)?.address ?? text[0])).toEqual(['i', 'a', '127.0.0.1']);
+  end.pipe.send(Uint8Array.of(0, 1, 2).subarray(1));
+  bare.channel.sendMessageBinary(Uint8Array.of(3));
+  bare.channel.sendMessage('Text is no packet.');
+  await until(() => expect([bare.messages, end.datagrams]).toEqual([[[1, 2]], [[3], []]]));
+  expect(end.pipe.viaTurn).toBe(false);
+
+  bare.connection.close();
+  await until(() => expect(end.closes).toBe(1));
+});
+
+test('a second channel closes the pipe', async () => {
+  const { end, bare } = await openPair();
+  const second = bare.connection.createDataChannel('second');
+  second.onClosed(() => second.close());
+  await until(() => expect(end.closes).toBe(1));
 });
 
 test('a candidate is not dialled if it is a name, or is hidden in the description', async () => {
@@ -47,7 +79,7 @@ test('damaged signals throw nothing, and a description that lacks a part closes 
       .map(([at, cut, put]) => text.slice(0, at) + put + text.slice(at + cut));
   // The address and port stay whole, so that no damage can name another socket.
   const candidates = damaged(candidate.slice(0, 28)).map((head) => head + candidate.slice(28));
-  const signals = fc.array(fc.oneof(damaged(offer), damaged(`a${offer.slice(1)}`), candidates, fc.string()));
+  const signals = fc.array(fc.oneof(damaged(offer), candidates, fc.string()));
   const pipes = testPipes();
   const property = fc.property(fc.constantFrom('offer', 'answer'), signals, (role, texts) => {
     const { pipe } = dialEnd(pipes, { transport: 'webrtc', role });

@@ -1,6 +1,7 @@
 // WebRTC's signals as short texts: a letter for the kind, then a session description or one candidate.
 
-export const SIGNAL_KINDS = { offer: 'o', answer: 'a', candidate: 'c' } as const;
+/** An invitation has no text, and asks the other end to make the offer. */
+export const SIGNAL_KINDS = { offer: 'o', answer: 'a', candidate: 'c', invitation: 'i' } as const;
 
 export interface IceCandidate {
   /** Without its related address and its extensions. */

@@ -52,6 +52,7 @@ export class Negotiation {
   signal(text: string): void {
     this.#then(async () => {
       if (text[0] === SIGNAL_KINDS.candidate) return this.#addCandidate(text);
+      if (text === SIGNAL_KINDS.invitation) return this.#describe('offer');
       const type = text[0] === SIGNAL_KINDS.offer ? 'offer' : 'answer';
       await this.connection.setRemoteDescription({ type, sdp: withoutAddresses(text.slice(1)) });
       if (type === 'offer') await this.#describe('answer');

@@ -20,7 +20,7 @@ const ATTRIBUTES = [
   /^a=ice-ufrag:[a-zA-Z\d+/]{4,256}$/m,
   /^a=ice-pwd:[a-zA-Z\d+/]{22,256}$/m,
   /^a=fingerprint:sha-256 [\dA-Fa-f]{2}(:[\dA-Fa-f]{2}){31}$/m,
-  /^a=setup:(actpass|active|passive)$/m,
+  /^a=setup:actpass$/m,
 ];
 
 export function dialBrowser(settings: UdpSettings, dial: Dial, events: PipeEvents): Pipe | undefined {
@@ -37,8 +37,7 @@ class NativePipe implements Pipe {
   readonly #onLoopback: boolean;
   readonly #connection: PeerConnection;
   readonly #remoteRelays = new Set<string>();
-  /** The kind of description that the other end has yet to send. */
-  #awaited: Dial['role'] | undefined;
+  #hasOffer = false;
   #channel: DataChannel | undefined;
   #candidatesLeft = MAX_CANDIDATES;
   #viaTurn = false;
@@ -48,9 +47,8 @@ class NativePipe implements Pipe {
   constructor(module: WebRtcModule, settings: UdpSettings, dial: Dial, events: PipeEvents) {
     this.#events = events;
     this.#onLoopback = settings.onLoopback;
-    this.#awaited = dial.role === 'offer' ? 'answer' : 'offer';
     this.#connection = new module.PeerConnection('playmesh', configOf(settings, dial));
-    this.#connection.onLocalDescription((sdp) => this.#tell(SIGNAL_KINDS[dial.role] + withoutAddresses(sdp)));
+    this.#connection.onLocalDescription((sdp) => this.#tell(SIGNAL_KINDS.answer + withoutAddresses(sdp)));
     this.#connection.onLocalCandidate((text) => {
       const candidate = parseCandidate(text);
       if (candidate) this.#tell(SIGNAL_KINDS.candidate + candidate.line);
@@ -65,7 +63,9 @@ class NativePipe implements Pipe {
       channel.close();
       this.#fail();
     });
-    if (dial.role === 'offer') this.#attempt(() => this.#createChannel());
+    // Whoever offers picks the path, and that must be the browser. The module refuses Chromium's checks by TURN over
+    // TCP (libjuice takes a tie-breaker of 0 for none), and yet would pick that path and stay on it.
+    if (dial.role === 'offer') queueMicrotask(() => this.#tell(SIGNAL_KINDS.invitation));
   }
 
   get viaTurn(): boolean {
@@ -85,14 +85,13 @@ class NativePipe implements Pipe {
 
   signal(text: string): void {
     if (this.#closed) return;
-    const type = this.#awaited;
-    if (type === undefined) return this.#addCandidate(text);
-    if (text[0] !== SIGNAL_KINDS[type]) return;
-    this.#awaited = undefined;
+    if (this.#hasOffer) return this.#addCandidate(text);
+    if (text[0] !== SIGNAL_KINDS.offer) return;
+    this.#hasOffer = true;
     this.#attempt(() => {
-      this.#connection.setRemoteDescription(rewriteDescription(text), type);
+      this.#connection.setRemoteDescription(rewriteDescription(text), 'offer');
       // Any sooner, and the module would have made an offer of its own.
-      if (type === 'offer') this.#createChannel();
+      this.#createChannel();
     });
   }
 
@@ -137,7 +136,7 @@ class NativePipe implements Pipe {
     }
   }
 
-  /** The failure is told later, since the caller may be the constructor or a getter. */
+  /** The failure is told later, since the caller may be in the middle of reading `viaTurn`. */
   #attempt(step: () => void): void {
     try {
       step();
