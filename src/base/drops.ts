@@ -1,11 +1,12 @@
 // Counts of what remote peers sent and this one threw away.
 
-export type DropReason = 'malformed' | 'oversized' | 'duplicate' | 'unexpected' | 'overLimit';
+export type DropReason = 'malformed' | 'forged' | 'oversized' | 'duplicate' | 'unexpected' | 'overLimit';
 export type DropCounts = Readonly<Record<DropReason, number>>;
 
 export class Drops {
   readonly #counts: Record<DropReason, number> = {
     malformed: 0,
+    forged: 0,
     oversized: 0,
     duplicate: 0,
     unexpected: 0,

@@ -85,8 +85,31 @@ export interface Ed25519 {
   verify(publicKey: Uint8Array, message: Uint8Array, signature: Uint8Array): Promise<boolean>;
 }
 
-export interface Env extends Clock {
+/** An X25519 key, as in RFC 7748. */
+export interface ExchangeKey {
+  readonly publicKey: Uint8Array;
+  /** The shared secret; undefined for a key that is malformed or would make it guessable. */
+  agree(theirPublicKey: Uint8Array): Promise<Uint8Array | undefined>;
+}
+
+/** ChaCha20-Poly1305 under one key, as in RFC 8439. Each result is the caller's to keep. */
+export interface Cipher {
+  seal(nonce: Uint8Array, plain: Uint8Array, associated?: Uint8Array): Uint8Array;
+  /** Undefined if anything was altered. */
+  open(nonce: Uint8Array, sealed: Uint8Array, associated?: Uint8Array): Uint8Array | undefined;
+}
+
+/** What certificates and links rest on. Nothing made with it is kept for long, so the simulator may use stand-ins. */
+export interface LinkCrypto {
   readonly ed25519: Ed25519;
+  exchangeKeyOf(secret: Uint8Array): Promise<ExchangeKey>;
+  cipherOf(key: Uint8Array): Cipher;
+}
+
+export interface Env extends Clock {
+  /** For signatures that are stored, which must be real everywhere. */
+  readonly ed25519: Ed25519;
+  readonly crypto: LinkCrypto;
   /** Fit for secrets. */
   randomBytes(length: number): Uint8Array;
   /** Shows an error that nobody listened for. */
@@ -108,7 +131,9 @@ export interface Env extends Clock {
 
 export interface HubEnv extends Clock {
   randomBytes(length: number): Uint8Array;
-  /** A message authentication code under the hub's own key. */
-  sign(message: Uint8Array): Uint8Array;
-  verify(message: Uint8Array, signature: Uint8Array): boolean;
+  /** Milliseconds since 1970. Certificates expire by this clock alone. */
+  dateMs(): number;
+  readonly ed25519: Ed25519;
+  /** The hub's data folder. Unlike a peer's shelves, it throws rather than forgets. */
+  readonly shelf: Shelf;
 }

@@ -3,6 +3,13 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { HubOptions } from '../hub/types.js';
 import { DEFAULT_PORT, startHub } from '../platform/node/hub-server.js';
 
+interface Flags extends Omit<HubOptions, 'turn'> {
+  turn?: string[];
+  turnSecret?: string;
+  revoke?: string[];
+  rotateKey?: true | 'leaked';
+}
+
 export function hubCommand(): Command {
   return new Command('hub')
     .description('introduce players to each other, relay for those who cannot connect, and serve a game')
@@ -12,8 +19,15 @@ export function hubCommand(): Command {
     .option('--host <address>', '0.0.0.0 lets other machines connect', '127.0.0.1')
     .option('--files <folder>', "serve a game's files from this folder")
     .option('--data-dir <folder>', 'keep the key here, so that peers keep their ids across restarts')
-    .action(async (options: HubOptions) => {
-      const hub = await startHub(options);
+    .option('--turn <urls...>', 'a TURN server, such as turn:turn.example.com:3478')
+    .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
+    .option('--revoke <ids...>', 'shut out these peers or players for good')
+    .addOption(new Option('--rotate-key [why]', 'sign with a new key from now on').choices(['leaked']))
+    .action(async ({ turn, turnSecret, revoke = [], rotateKey, ...options }: Flags, command: Command) => {
+      if (turn && !turnSecret) command.error('error: --turn needs --turn-secret, or TURN_SECRET in the environment.');
+      const hub = await startHub(turn ? { ...options, turn: { urls: turn, secret: turnSecret! } } : options);
+      for (const id of revoke) hub.revoke(id);
+      if (rotateKey) await hub.rotateKey({ leaked: rotateKey === 'leaked' });
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void hub.close());
       console.log(`The hub is at ${hub.url}`);
     });

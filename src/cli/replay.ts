@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import type { Game } from '../game/types.js';
-import { nodeEd25519 } from '../platform/node/ed25519.js';
+import { nodeEd25519 } from '../platform/node/crypto.js';
 import { gamePart, readReplay } from '../sync/replay/file.js';
 import type { Action, TickRange, Verification, VerifiedSeat } from '../sync/replay/types.js';
 import { verify } from '../sync/replay/verify.js';

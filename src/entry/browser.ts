@@ -9,5 +9,5 @@ export * from './common.js';
 export async function connect(hub?: string, options: ConnectOptions = {}): Promise<Peer> {
   checkConnectOptions(options);
   const origin = typeof location === 'undefined' ? undefined : location.origin;
-  return openPeer(browserEnv(socketUrlOf(hub ?? origin), options.iceServers ?? []), options.signal);
+  return openPeer(browserEnv(socketUrlOf(hub ?? origin)), options);
 }

@@ -1,5 +1,6 @@
 // playmesh/hub
 export type { HubStats } from '../hub/hub.js';
 export type { HubLimits } from '../hub/limits.js';
+export type { TurnOptions } from '../hub/turn.js';
 export type { Hub, HubOptions } from '../hub/types.js';
 export { startHub } from '../platform/node/hub-server.js';

@@ -1,7 +1,7 @@
 // playmesh/replay
 import type { Fields, Game, Scalars } from '../game/types.js';
 import type { Match } from '../match/types.js';
-import { webEd25519 } from '../platform/browser/ed25519.js';
+import { webEd25519 } from '../platform/browser/crypto.js';
 import { portableEnv } from '../platform/browser/portable.js';
 import { checkProof, findProof } from '../sync/replay/cheating.js';
 import { Playback } from '../sync/replay/playback.js';

@@ -1,13 +1,17 @@
-// The hub's logic: it gives peers their ids, gathers them by code, and relays packets within a budget.
+// The hub's logic: it certifies peers, gathers them by code, and relays packets within a budget.
 import { Alarm } from '../base/alarm.js';
+import { checkOption } from '../base/check.js';
 import { type DropCounts, type DropReason, Drops } from '../base/drops.js';
 import type { HubEnv, Socket, SocketEvents } from '../base/env.js';
-import { fromHex, toHex } from '../base/hex.js';
+import { fromHex, isHex } from '../base/hex.js';
 import { TokenBucket } from '../base/token-bucket.js';
+import { CERTIFICATE_LIFETIME_MS, KEY_BYTES } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import {
+  type Dismissal,
   HUB_PING_EVERY_MS,
   HUB_SILENCE_MS,
+  type Ice,
   MAX_HUB_MESSAGE_BYTES,
   type Message,
   PEER_ID_BYTES,
@@ -15,9 +19,12 @@ import {
   ToHub,
   WIRE_VERSION,
 } from '../wire/hub-protocol.js';
+import { Authority } from './authority.js';
 import { Codes } from './codes.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
+import { Registrar } from './registrar.js';
 import { Session } from './session.js';
+import { turnFor, type TurnOptions } from './turn.js';
 
 /** Headers and the work of passing a packet on, so that tiny packets are bounded too. */
 const RELAY_OVERHEAD_BYTES = 64;
@@ -31,8 +38,13 @@ export interface HubStats {
 
 export class HubCore {
   readonly drops = new Drops();
+  /** Where the host answers STUN; 0 if it does not. */
+  stunPort = 0;
   readonly #env: HubEnv;
   readonly #limits: HubLimits;
+  readonly #turn: TurnOptions | undefined;
+  readonly #authority: Authority;
+  readonly #registrar: Registrar;
   readonly #sessions = new Set<Session>();
   readonly #peers = new Map<PeerId, Session>();
   readonly #codes: Codes;
@@ -40,9 +52,12 @@ export class HubCore {
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
 
-  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS) {
+  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, turn?: TurnOptions) {
     this.#env = env;
     this.#limits = limits;
+    this.#turn = turn;
+    this.#authority = new Authority(env);
+    this.#registrar = new Registrar(env, this.#authority, limits);
     this.#codes = new Codes(env);
     this.#relayed = new TokenBucket(limits.relayBytesPerSecond, limits.relayBytesPerSecond);
     this.#sweeper = new Alarm(env, (lateMs) => this.#sweep(lateMs));
@@ -57,12 +72,35 @@ export class HubCore {
     };
   }
 
-  accept(socket: Socket): SocketEvents {
-    const session = new Session(socket, this.#limits.relayBytesPerSecondPerPeer, this.#env.nowMs());
+  /** `address` is undefined for the hub's own machine. */
+  accept(socket: Socket, address: string | undefined): SocketEvents {
+    const session = new Session(this.#env, socket, address, this.#limits.relayBytesPerSecondPerPeer);
     if (this.#sessions.size < this.#limits.peers) this.#sessions.add(session);
     else this.#dismiss(session, 'full');
+    session.send({ type: 'challenge', nonce: session.nonce });
     this.#sweeper.by(this.#env.nowMs() + HUB_PING_EVERY_MS);
     return { message: (bytes) => this.#receive(session, bytes), close: () => this.#close(session) };
+  }
+
+  revoke(id: string): void {
+    const isId = isHex(id, PEER_ID_BYTES) || isHex(id, KEY_BYTES);
+    checkOption.that(isId, 'What is revoked', "a peer's `id` or its `player`", id);
+    this.#authority.revoke(id);
+    for (const session of this.#peers.values()) {
+      if (this.#authority.isRevoked(session.holder!)) this.#dismiss(session, 'revoked');
+      else session.send({ type: 'revocation', revoked: fromHex(id) });
+    }
+  }
+
+  async rotateKey(options: { leaked?: boolean } = {}): Promise<void> {
+    checkOption.object('The options of rotateKey', options, ['leaked']);
+    const { leaked = false } = options;
+    checkOption.oneOf('leaked', leaked, [true, false]);
+    await this.#authority.rotate(leaked);
+    // Otherwise certificates are renewed in their turn, when everyone has long known the new key.
+    if (leaked) await Promise.all([...this.#peers.values()].map((session) => this.#renew(session)));
+    const trust = await this.#authority.trust();
+    for (const session of this.#peers.values()) session.send({ type: 'trust', trust });
   }
 
   close(): void {
@@ -75,13 +113,13 @@ export class HubCore {
   #receive(session: Session, bytes: Uint8Array): void {
     if (session.closed) return;
     if (bytes.length > MAX_HUB_MESSAGE_BYTES) return this.drops.count('oversized');
-    if (session.id === '' && bytes[0] === 0 && bytes.length > 1 && bytes[1] !== WIRE_VERSION) {
+    if (!session.saidHello && bytes[0] === 0 && bytes.length > 1 && bytes[1] !== WIRE_VERSION) {
       session.send({ type: 'wrongVersion', version: WIRE_VERSION });
       return this.#close(session);
     }
     const message = decode(ToHub, bytes);
     if (message === undefined) return this.drops.count('malformed');
-    if ((message.type === 'hello') !== (session.id === '')) return this.drops.count('unexpected');
+    if (message.type === 'hello' ? session.saidHello : !session.holder) return this.drops.count('unexpected');
     session.lastHeardMs = this.#env.nowMs();
     // Requests are never resent, so a flood of them closes the socket rather than leave its sender waiting.
     // Pongs are free, or strangers could have a player expelled by knocking at their code.
@@ -89,7 +127,7 @@ export class HubCore {
     if (isRequest && !session.requests.take(1, session.lastHeardMs)) return this.#expel(session, 'overLimit');
     switch (message.type) {
       case 'hello':
-        return this.#welcome(session, message);
+        return void this.#welcome(session, message);
       case 'pong':
         return this.#codes.answered(session, message.token);
       case 'relay':
@@ -98,21 +136,45 @@ export class HubCore {
         return this.#codes.join(session, message);
       case 'release':
         return this.#codes.release(session, message.request, message.ended);
+      case 'prod':
+        return this.#ping(session);
+      case 'ice':
+        return session.send({ type: 'ice', ice: this.#iceFor(session) });
     }
   }
 
-  #welcome(session: Session, { ticket: shown, incarnation, attempt }: Message<ToHub, 'hello'>): void {
-    const isOurs = shown !== undefined && this.#env.verify(fromHex(shown.id), shown.proof);
-    const id = isOurs ? shown.id : toHex(this.#env.randomBytes(PEER_ID_BYTES));
-    const earlier = this.#peers.get(id);
+  async #welcome(session: Session, hello: Message<ToHub, 'hello'>): Promise<void> {
+    const { incarnation, attempt } = hello;
+    session.saidHello = true;
+    const holder = await this.#registrar.admit(session, hello);
+    if (typeof holder === 'string') return this.#dismiss(session, holder);
+    const certificate = await this.#authority.issue(holder);
+    const trust = await this.#authority.trust();
+    if (session.closed) return;
+    const earlier = this.#peers.get(holder.id);
     // After an outage, the hello of a socket that the peer has given up may come after that of its current one.
     if (earlier?.incarnation === incarnation && attempt < earlier.attempt) return this.#close(session);
     if (earlier) this.#dismiss(earlier, 'replaced');
-    session.id = id;
-    session.incarnation = incarnation;
-    session.attempt = attempt;
-    this.#peers.set(id, session);
-    session.send({ type: 'welcome', ticket: { id, proof: this.#env.sign(fromHex(id)) } });
+    Object.assign(session, { holder, incarnation, attempt, renewAtMs: this.#nextRenewalMs });
+    this.#peers.set(holder.id, session);
+    session.send({ type: 'welcome', certificate, dateMs: this.#env.dateMs(), trust, ice: this.#iceFor(session) });
+  }
+
+  get #nextRenewalMs(): number {
+    return this.#env.dateMs() + CERTIFICATE_LIFETIME_MS / 2;
+  }
+
+  async #renew(session: Session): Promise<void> {
+    session.renewAtMs = this.#nextRenewalMs;
+    session.send({ type: 'renewal', certificate: await this.#authority.issue(session.holder!) });
+  }
+
+  #iceFor({ id }: Session): Ice {
+    return { stunPort: this.stunPort, turn: this.#turn && turnFor(id, this.#turn, this.#env.dateMs()) };
+  }
+
+  #ping(session: Session): void {
+    session.send({ type: 'ping', token: 0, dateMs: this.#env.dateMs() });
   }
 
   #relay(from: Session, { peer, envelope }: Message<ToHub, 'relay'>): void {
@@ -133,12 +195,13 @@ export class HubCore {
       session.lastHeardMs += lateMs;
       if (session.stuck) this.#expel(session, 'overLimit');
       else if (nowMs - session.lastHeardMs > HUB_SILENCE_MS) this.#close(session);
-      else if (session.id !== '') session.send({ type: 'ping', token: 0 });
+      else if (session.holder) this.#ping(session);
+      if (this.#env.dateMs() >= session.renewAtMs) void this.#renew(session);
     }
     if (this.#sessions.size > 0) this.#sweeper.by(nowMs + HUB_PING_EVERY_MS);
   }
 
-  #dismiss(session: Session, reason: 'full' | 'replaced'): void {
+  #dismiss(session: Session, reason: Dismissal): void {
     session.send({ type: 'dismissed', reason });
     this.#close(session);
   }

@@ -7,10 +7,15 @@ export interface HubLimits {
   readonly relayBytesPerSecondPerPeer: number;
   /** Bytes a second that it relays in all. With 0 it still introduces peers, but carries no play. */
   readonly relayBytesPerSecond: number;
+  /** These two are the only bound on fake identities. The hub's own machine is exempt from the first. */
+  readonly newIdsPerHourPerAddress: number;
+  readonly newIdsPerHour: number;
 }
 
 export const DEFAULT_LIMITS: HubLimits = {
   peers: 20_000,
   relayBytesPerSecondPerPeer: 1024 * 1024,
   relayBytesPerSecond: 16 * 1024 * 1024,
+  newIdsPerHourPerAddress: 600,
+  newIdsPerHour: 100_000,
 };

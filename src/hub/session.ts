@@ -1,8 +1,10 @@
 // One socket to the hub, and the peer behind it once that has said hello.
-import type { Socket } from '../base/env.js';
+import type { HubEnv, Socket } from '../base/env.js';
+import { toHex } from '../base/hex.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { encode } from '../wire/codec.js';
 import { FromHub, type PeerId } from '../wire/hub-protocol.js';
+import type { Holder } from './authority.js';
 
 /** A relayed packet is dropped rather than queued behind this much, since it would be stale. */
 const CONGESTED_BYTES = 256 * 1024;
@@ -10,8 +12,14 @@ const CONGESTED_BYTES = 256 * 1024;
 const STUCK_BYTES = 2 * 1024 * 1024;
 
 export class Session {
-  /** Empty until the peer has said hello. */
-  id: PeerId = '';
+  /** Where the socket comes from; undefined for the hub's own machine. */
+  readonly address: string | undefined;
+  /** What the player must sign. */
+  readonly nonce: string;
+  saidHello = false;
+  /** Undefined until the peer has been welcomed. */
+  holder: Holder | undefined;
+  renewAtMs = Infinity;
   incarnation = 0;
   attempt = 0;
   lastHeardMs: number;
@@ -24,10 +32,16 @@ export class Session {
   readonly #socket: Socket;
   #stuck = false;
 
-  constructor(socket: Socket, relayBytesPerSecond: number, nowMs: number) {
+  constructor(env: HubEnv, socket: Socket, address: string | undefined, relayBytesPerSecond: number) {
     this.#socket = socket;
+    this.address = address;
+    this.nonce = toHex(env.randomBytes(16));
     this.relayed = new TokenBucket(relayBytesPerSecond, relayBytesPerSecond);
-    this.lastHeardMs = nowMs;
+    this.lastHeardMs = env.nowMs();
+  }
+
+  get id(): PeerId {
+    return this.holder?.id ?? '';
   }
 
   get congested(): boolean {

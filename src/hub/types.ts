@@ -1,21 +1,28 @@
 // The hub as its users see it.
 import type { HubStats } from './hub.js';
 import type { HubLimits } from './limits.js';
+import type { TurnOptions } from './turn.js';
 
 export interface HubOptions {
   /** Default 8080. */
   port?: number;
   /** Default 127.0.0.1. With 0.0.0.0, other machines can connect. */
   host?: string;
-  /** Where the hub keeps its key, so that peers keep their ids when it restarts. */
+  /** Where the hub keeps its key and its revocations, so that peers keep their ids when it restarts. */
   dataDir?: string;
   /** A folder to serve over HTTP, such as a built game. */
   files?: string;
+  /** A TURN server for browsers whose routers allow no direct path. */
+  turn?: TurnOptions;
   limits?: Partial<HubLimits>;
 }
 
 export interface Hub {
   readonly url: string;
   readonly stats: HubStats;
+  /** Shuts out a peer's `id` or a `player` for good, and has all peers end their links to it. */
+  revoke(id: string): void;
+  /** Signs with a new key from now on. With `leaked`, nothing that older keys signed counts any more. */
+  rotateKey(options?: { leaked?: boolean }): Promise<void>;
   close(): Promise<void>;
 }

@@ -121,7 +121,7 @@ export abstract class OnlineMatch extends BaseMatch {
     this.recording?.close();
     this.follower?.dropFeeder(this.clock.nowMs());
     this.feeds.close(ended || !this.goesOn, this.clock.nowMs());
-    this.partingLinks.push(...this.door.connections.filter(({ theirTag }) => theirTag !== 0));
+    this.partingLinks.push(...this.door.connections.filter(({ line }) => line));
     this.door.close();
     this.gathering.hold.release(ended);
     if (this.#opening === undefined) return;

@@ -6,14 +6,18 @@ import { PlaymeshError } from '../base/errors.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { Uplink } from '../link/uplink.js';
 import { ByteWriter } from '../wire/bytes.js';
-import { decode, encode } from '../wire/codec.js';
-import { Envelope, type FromHub, type PeerId } from '../wire/hub-protocol.js';
+import type { Flaw } from '../wire/certificate.js';
+import type { FromHub, PeerId } from '../wire/hub-protocol.js';
+import type { Errand } from '../wire/peer-protocol.js';
 import { Connection, type Switchboard } from './connection.js';
 import type { HubClient } from './hub-client.js';
+import type { IceServers } from './ice.js';
 import type { Impairer } from './impairer.js';
+import { Mailroom, type MailroomParts } from './mailroom.js';
+import type { PeerOptions } from './options.js';
+import { HUB, Relays } from './relays.js';
 
 const MAX_LINKS = 256;
-const MAX_ENDED_LINKS = 4 * MAX_LINKS;
 /** What all links together may hold of messages that they cannot deliver yet. Beyond it the greediest is closed. */
 const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
 /** A timer this late means that the machine slept. */
@@ -23,32 +27,56 @@ const DRAIN_CHECK_MS = 10;
 /** Takes a message, which is only lent. Returns false if it made no sense. */
 export type Sink = (from: PeerId, data: Uint8Array) => boolean;
 
-export class Connections implements Switchboard {
+export interface ConnectionsOwner {
   readonly env: Env;
+  readonly options: Required<PeerOptions>;
   readonly drops: Drops;
-  readonly uplink = new Uplink(Infinity);
+  readonly hub: HubClient;
+  readonly ice: IceServers;
+  /** This peer has refused the certificate of `peer`. */
+  refused(peer: PeerId, flaw: Flaw): void;
+  report(error: PlaymeshError): void;
+}
+
+export class Connections implements Switchboard, MailroomParts {
+  readonly env: Env;
+  readonly options: Required<PeerOptions>;
+  readonly drops: Drops;
+  readonly hub: HubClient;
+  readonly ice: IceServers;
+  readonly uplink: Uplink;
+  readonly relays: Relays;
+  readonly mailroom: Mailroom;
   readonly scratch = new ByteWriter(MAX_DATAGRAM_BYTES);
+  readonly sealing = new ByteWriter(MAX_DATAGRAM_BYTES);
   /** Browsers allow a page 500 connections, and count closed ones until they are collected. */
   readonly dialBudget = new TokenBucket(1, 128);
   impairer: Impairer | undefined;
-  readonly #hub: HubClient;
+  readonly #owner: ConnectionsOwner;
   readonly #byPeer = new Map<PeerId, Connection>();
-  /** The other ends of links that have ended. Paired again, one would resend what was delivered and not acknowledged. */
-  readonly #ended = new Set<string>();
   readonly #sinks = new Map<string, Sink>();
   readonly #awake = new Set<Connection>();
   readonly #alarm: Alarm;
 
-  constructor(env: Env, hub: HubClient, drops: Drops) {
-    this.env = env;
-    this.#hub = hub;
-    this.drops = drops;
-    this.#alarm = new Alarm(env, (lateMs) => this.#pollAll(lateMs));
-    hub.watch({ message: (message) => this.#fromHub(message) });
+  constructor(owner: ConnectionsOwner) {
+    this.#owner = owner;
+    this.env = owner.env;
+    this.options = owner.options;
+    this.drops = owner.drops;
+    this.hub = owner.hub;
+    this.ice = owner.ice;
+    this.uplink = new Uplink(this.options.uploadBudget);
+    this.relays = new Relays(this, this.#byPeer, this.options.relayBudget);
+    this.mailroom = new Mailroom(this);
+    this.#alarm = new Alarm(this.env, (lateMs) => this.#pollAll(lateMs));
+    this.hub.watch({
+      message: (message) => this.#fromHub(message),
+      online: () => this.#byPeer.forEach(({ call }) => call?.hurry()),
+    });
   }
 
   get id(): PeerId {
-    return this.#hub.id;
+    return this.hub.id;
   }
 
   all(): Connection[] {
@@ -57,9 +85,23 @@ export class Connections implements Switchboard {
 
   /** The link to this peer, made if there is none. It can be sent on at once. */
   to(peer: PeerId): Connection {
-    const connection = this.#byPeer.get(peer) ?? this.#create(peer);
+    const connection = this.findOrCreate(peer);
     if (connection) return connection;
     throw new PlaymeshError('too-many-links', `A peer has at most ${MAX_LINKS} busy links; talk to fewer at once.`);
+  }
+
+  find(peer: PeerId): Connection | undefined {
+    return this.#byPeer.get(peer);
+  }
+
+  findOrCreate(peer: PeerId): Connection | undefined {
+    const known = this.#byPeer.get(peer);
+    if (known) return known;
+    if (this.#byPeer.size >= MAX_LINKS) this.#leastNeeded()?.close();
+    if (this.#byPeer.size >= MAX_LINKS) return undefined;
+    const connection = new Connection(this, peer);
+    this.#byPeer.set(peer, connection);
+    return connection;
   }
 
   /** Opens a name: `sink` gets what any peer sends to it, beginning with what has been waiting. */
@@ -98,10 +140,6 @@ export class Connections implements Switchboard {
     this.#alarm.stop();
   }
 
-  relay(peer: PeerId, envelope: Envelope): void {
-    this.#hub.send({ type: 'relay', peer, envelope: encode(Envelope, envelope) });
-  }
-
   wake(connection: Connection): void {
     if (this.#awake.size === 0) this.env.soon(this.#pollAwake);
     this.#awake.add(connection);
@@ -111,10 +149,27 @@ export class Connections implements Switchboard {
     if (!connection.closed) this.#alarm.by(connection.dueMs);
   }
 
-  closed(connection: Connection): void {
-    this.#byPeer.delete(connection.peer);
-    if (connection.theirTag !== 0) this.#ended.add(endOf(connection.peer, connection.theirTag));
-    if (this.#ended.size > MAX_ENDED_LINKS) this.#ended.delete(this.#ended.values().next().value!);
+  established({ peer }: Connection): void {
+    this.mailroom.answers.forget(peer);
+  }
+
+  closed({ peer }: Connection, flaw: Flaw | undefined): void {
+    this.#byPeer.delete(peer);
+    if (flaw === undefined) return;
+    const advice = 'Both must use the same hub, and reach it at least once a week.';
+    this.#owner.report(
+      new PlaymeshError('certificate-refused', `${peer} refused this peer's certificate as ${flaw}. ${advice}`),
+    );
+  }
+
+  refused(peer: PeerId, flaw: Flaw): void {
+    this.#owner.refused(peer, flaw);
+  }
+
+  errand(from: Connection, errand: Errand): void {
+    if (errand.type === 'forward') this.relays.forward(from, errand);
+    else if (errand.type === 'declined') this.mailroom.declined(from.peer, errand.peer);
+    else this.#takeEnvelope(from.peer, errand.peer, errand.envelope);
   }
 
   isOpen(name: string): boolean {
@@ -125,54 +180,31 @@ export class Connections implements Switchboard {
     return this.#sinks.get(name)?.(from, data) ?? true;
   }
 
-  #create(peer: PeerId): Connection | undefined {
-    if (this.#byPeer.size >= MAX_LINKS) {
-      const idle = this.all().filter((connection) => connection.idle);
-      // What a link holds has been acknowledged, so its sender would never learn of the loss.
-      (idle.find(({ link }) => link.heldBytes === 0) ?? idle[0])?.close();
-    }
-    if (this.#byPeer.size >= MAX_LINKS) return undefined;
-    const connection = new Connection(this, peer);
-    this.#byPeer.set(peer, connection);
-    return connection;
+  #leastNeeded(): Connection | undefined {
+    const all = this.all();
+    const idle = all.filter((connection) => connection.idle);
+    // What a link holds has been acknowledged, so its sender would never learn of the loss.
+    return idle.find(({ link }) => link.heldBytes === 0) ?? all.find(({ call }) => call) ?? idle[0];
   }
 
   #fromHub(message: FromHub): void {
-    if (message.type === 'unknownPeer') {
-      // A peer that has been heard may only be between two sockets, so its link waits.
-      const connection = this.#byPeer.get(message.peer);
-      if (connection?.theirTag === 0) connection.close();
-    } else if (message.type === 'relay') {
-      const envelope = decode(Envelope, message.envelope);
-      if (envelope === undefined || envelope.fromTag === 0 || message.peer === this.id) this.drops.count('malformed');
-      else this.#relayed(message.peer, envelope);
+    if (message.type === 'relay') this.#takeEnvelope(HUB, message.peer, message.envelope);
+    else if (message.type === 'unknownPeer') this.mailroom.declined(HUB, message.peer);
+    else if ('trust' in message || message.type === 'revocation') {
+      for (const connection of this.all()) this.#dropIfWithdrawn(connection);
     }
   }
 
-  /** Pairs the two ends of a link. It takes no handshake, and two peers that start at once end with one link. */
-  #relayed(peer: PeerId, envelope: Envelope): void {
-    const { fromTag, toTag, packet } = envelope;
-    let connection = this.#byPeer.get(peer);
-    const hasEnded = connection?.theirTag !== fromTag && this.#ended.has(endOf(peer, fromTag));
-    if (hasEnded || (toTag !== 0 && toTag !== connection?.tag)) {
-      // An empty packet tells the sender that its link has no other end any more.
-      const reset = { fromTag: toTag || 1, toTag: fromTag, deaf: false, packet: new Uint8Array() };
-      if (packet.length > 0) this.relay(peer, reset);
-      return;
-    }
-    if (packet.length === 0) {
-      if (connection?.tag === toTag && [0, fromTag].includes(connection.theirTag)) return connection.close();
-      return this.drops.count('unexpected');
-    }
-    // Another tag is a new start at the other end, such as a reload.
-    if (connection && connection.theirTag !== 0 && connection.theirTag !== fromTag) {
-      connection.close();
-      if (toTag !== 0) return;
-    }
-    connection = this.#byPeer.get(peer) ?? this.#create(peer);
-    if (connection === undefined) return this.drops.count('overLimit');
-    if (connection.theirTag === 0) connection.pair(fromTag);
-    connection.relayed(envelope);
+  #takeEnvelope(via: string, peer: PeerId, envelope: Uint8Array): void {
+    this.mailroom.take(via, peer, envelope);
+    this.#alarm.by(this.mailroom.answers.dueMs);
+  }
+
+  #dropIfWithdrawn(connection: Connection): void {
+    const flaw = connection.line && this.hub.judge.withdrawal(connection.line.session.certificate);
+    if (!flaw) return;
+    this.refused(connection.peer, flaw);
+    connection.close();
   }
 
   readonly #pollAwake = (): void => {
@@ -183,6 +215,9 @@ export class Connections implements Switchboard {
   };
 
   #pollAll(lateMs: number): void {
+    const { answers } = this.mailroom;
+    answers.expire(this.env.nowMs());
+    this.#alarm.by(answers.dueMs);
     let heldBytes = 0;
     let greediest: Connection | undefined;
     for (const connection of this.#byPeer.values()) {
@@ -201,8 +236,4 @@ export class Connections implements Switchboard {
     if (!connection.closed) connection.poll(this.env.nowMs());
     this.schedule(connection);
   }
-}
-
-function endOf(peer: PeerId, tag: number): string {
-  return `${peer} ${tag}`;
 }

@@ -1,12 +1,16 @@
-// Getting a direct pipe for one link. Signals travel on the link itself, which the hub relays meanwhile.
-import type { Env, Pipe } from '../base/env.js';
+// Getting a pipe for one link. Signals travel sealed on the link itself, which is relayed meanwhile. They hold the
+// fingerprints of a WebRTC pipe's keys, so that pipe is bound to both certificates.
+import type { Env, Pipe, Transport } from '../base/env.js';
 import type { TokenBucket } from '../base/token-bucket.js';
 import { text, union, type ValueOf, varint } from '../wire/codec.js';
+import type { IceServers } from './ice.js';
 
 const DIAL_TIMEOUT_MS = 10_000;
 /** A page can make only so many connections in its life, so each failure waits four times as long. */
 const FIRST_REDIAL_MS = 5000;
 const LONGEST_REDIAL_MS = 600_000;
+/** A pipe that worked has probably died of a change of address, which a new dial mends. */
+const REDIAL_AFTER_LOSS_MS = 1250;
 /** A pipe that lasted this long proves that dialling is worth it, so the waits start over. */
 const PROVEN_PIPE_MS = 60_000;
 const MAX_SIGNALS_PER_DIAL = 64;
@@ -20,12 +24,24 @@ export const DialMessage = union({
 });
 export type DialMessage = ValueOf<typeof DialMessage>;
 
-export interface DiallerOwner {
+export interface DiallerParts {
   readonly env: Env;
+  readonly ice: IceServers;
+  readonly options: { readonly relayOnly: boolean };
   readonly dialBudget: TokenBucket;
+}
+
+export interface DiallerOwner {
   tell(message: DialMessage): void;
   pipeChanged(): void;
   datagram(datagram: Uint8Array): void;
+}
+
+interface Attempt {
+  /** Undefined until the servers are known. Signals wait meanwhile. */
+  pipe: Pipe | undefined;
+  readonly early: string[];
+  signalsLeft: number;
 }
 
 export class Dialler {
@@ -34,49 +50,56 @@ export class Dialler {
   /** False until the first attempt has succeeded or failed. */
   settled = false;
   dueMs = Infinity;
+  readonly #parts: DiallerParts;
   readonly #owner: DiallerOwner;
   /** Only one end offers, so that two dials never cross. */
   readonly #role: 'offer' | 'answer';
-  #dialling: Pipe | undefined;
-  #attempt = 0;
-  #signalsLeft = 0;
+  readonly #transport: Transport | undefined;
+  #attempt: Attempt | undefined;
+  #number = 0;
   #redialMs = FIRST_REDIAL_MS;
   #openedAtMs = 0;
+  #hasLostPipe = false;
 
-  constructor(owner: DiallerOwner, role: 'offer' | 'answer') {
+  constructor(parts: DiallerParts, owner: DiallerOwner, role: 'offer' | 'answer', transport: Transport | undefined) {
+    this.#parts = parts;
     this.#owner = owner;
     this.#role = role;
-  }
-
-  start(): void {
-    if (this.#role === 'offer') this.#dial(this.#attempt + 1);
+    this.#transport = transport;
+    if (transport === undefined) this.settled = true;
+    else if (role === 'offer') this.dueMs = -Infinity;
   }
 
   receive(message: Exclude<DialMessage, { type: 'goodbye' }>): void {
-    if (message.type === 'decline') return this.#giveUp();
-    if (this.#role === 'answer' && message.attempt > this.#attempt) this.#dial(message.attempt);
-    if (message.attempt === this.#attempt && this.#signalsLeft-- > 0)
-      (this.#dialling ?? this.pipe)?.signal(message.text);
+    if (message.type === 'decline' || this.#transport === undefined) return this.#giveUp();
+    if (this.#role === 'answer' && message.attempt > this.#number) void this.#dial(this.#transport, message.attempt);
+    const attempt = this.#attempt;
+    if (message.attempt !== this.#number || attempt === undefined || attempt.signalsLeft-- <= 0) return;
+    if (attempt.pipe) attempt.pipe.signal(message.text);
+    else attempt.early.push(message.text);
   }
 
   poll(nowMs: number): void {
     if (nowMs < this.dueMs) return;
-    if (this.#dialling) this.fail();
-    else this.start();
+    if (this.#attempt) this.fail();
+    else void this.#dial(this.#transport!, this.#number + 1);
   }
 
   /** Drops the pipe, and tries again later. */
   fail(): void {
-    const nowMs = this.#owner.env.nowMs();
-    if (this.pipe && nowMs - this.#openedAtMs > PROVEN_PIPE_MS) this.#redialMs = FIRST_REDIAL_MS;
+    const nowMs = this.#parts.env.nowMs();
+    if (this.pipe) {
+      if (!this.#hasLostPipe || nowMs - this.#openedAtMs > PROVEN_PIPE_MS) this.#redialMs = REDIAL_AFTER_LOSS_MS;
+      this.#hasLostPipe = true;
+    }
     this.#giveUp();
     if (this.#role === 'offer') this.dueMs = nowMs + this.#redialMs;
     this.#redialMs = Math.min(4 * this.#redialMs, LONGEST_REDIAL_MS);
   }
 
   close(): void {
-    (this.#dialling ?? this.pipe)?.close();
-    this.#dialling = this.pipe = undefined;
+    this.#attempt?.pipe?.close();
+    this.#attempt = this.pipe = undefined;
     this.dueMs = Infinity;
   }
 
@@ -86,20 +109,23 @@ export class Dialler {
     this.#owner.pipeChanged();
   }
 
-  #dial(attempt: number): void {
-    const { env, dialBudget } = this.#owner;
-    this.close();
-    this.#attempt = attempt;
-    this.#signalsLeft = MAX_SIGNALS_PER_DIAL;
-    if (!dialBudget.take(1, env.nowMs())) return this.fail();
-    this.#dialling = env.dial(
-      { transport: 'webrtc', role: this.#role, iceServers: [], relayOnly: false },
+  async #dial(transport: Transport, number: number): Promise<void> {
+    const { env, ice, options, dialBudget } = this.#parts;
+    if (this.pipe) this.#giveUp();
+    else this.close();
+    this.#number = number;
+    if (transport === 'webrtc' && !dialBudget.take(1, env.nowMs())) return this.fail();
+    const attempt: Attempt = (this.#attempt = { pipe: undefined, early: [], signalsLeft: MAX_SIGNALS_PER_DIAL });
+    this.dueMs = env.nowMs() + DIAL_TIMEOUT_MS;
+    const iceServers = await ice.servers();
+    if (this.#attempt !== attempt) return;
+    attempt.pipe = env.dial(
+      { transport, role: this.#role, iceServers, relayOnly: options.relayOnly },
       {
-        signal: (text) => this.#owner.tell({ type: 'signal', attempt, text }),
+        signal: (text) => this.#owner.tell({ type: 'signal', attempt: number, text }),
         open: () => {
-          this.pipe ??= this.#dialling;
+          this.pipe = attempt.pipe;
           this.#openedAtMs = env.nowMs();
-          this.#dialling = undefined;
           this.dueMs = Infinity;
           this.settled = true;
           this.#owner.pipeChanged();
@@ -108,10 +134,9 @@ export class Dialler {
         close: () => this.fail(),
       },
     );
-    if (this.#dialling) this.dueMs = env.nowMs() + DIAL_TIMEOUT_MS;
-    else {
-      this.#owner.tell({ type: 'decline' });
-      this.#giveUp();
-    }
+    for (const text of attempt.early.splice(0)) attempt.pipe?.signal(text);
+    if (attempt.pipe) return;
+    this.#owner.tell({ type: 'decline' });
+    this.#giveUp();
   }
 }

@@ -1,20 +1,31 @@
-// A peer's socket to the hub. It gets the peer its id, and comes back by itself when the socket breaks.
+// A peer's dealings with the hub: it proves its player, gets its certificate, and learns whom to trust.
 import { onAbort } from '../base/abort.js';
-import { Alarm } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
-import type { Env, Socket } from '../base/env.js';
+import type { Env } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
-import { fromHex, toHex } from '../base/hex.js';
+import type { Credentials } from '../identity/credentials.js';
+import { Judge } from '../identity/judge.js';
 import { ByteReader } from '../wire/bytes.js';
-import { decode, encode } from '../wire/codec.js';
-import { FromHub, HUB_SILENCE_MS, type PeerId, Ticket, ToHub, WIRE_VERSION } from '../wire/hub-protocol.js';
+import {
+  type Dismissal,
+  type FromHub,
+  type Message,
+  type PeerId,
+  type ToHub,
+  WIRE_VERSION,
+} from '../wire/hub-protocol.js';
+import { HubSocket } from './hub-socket.js';
 
-const HELLO_TIMEOUT_MS = 8000;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 15_000;
 /** A relayed packet is dropped rather than queued behind this much, since it would be stale. */
 const CONGESTED_BYTES = 256 * 1024;
-const TICKET_KEY = 'ticket-1';
+
+const DISMISSALS: Record<Dismissal, [code: string, message: string]> = {
+  full: ['hub-full', 'The hub has no room for another peer. Try later.'],
+  replaced: ['replaced', 'This peer has connected again from elsewhere, and goes on there.'],
+  revoked: ['revoked', "The hub has revoked this peer or its player. Ask the hub's operator."],
+  unproven: ['bad-player-key', "The hub did not accept the player's signature. Update this browser, or try another."],
+  rationed: ['too-many-ids', 'The hub has given out too many new ids, in all or to this address. Try later.'],
+};
 
 export interface HubWatcher {
   message?(message: FromHub): void;
@@ -25,29 +36,31 @@ export interface HubWatcher {
 }
 
 export class HubClient {
+  readonly credentials: Credentials;
+  readonly judge: Judge;
   id: PeerId = '';
   online = false;
-  /** How long the hub took to answer `hello`: a round trip to it, or a few. */
+  /** How long the hub took to answer `hello`: about a round trip to it. */
   greetingMs = 0;
   readonly #env: Env;
   readonly #drops: Drops;
+  readonly #socket: HubSocket;
   readonly #watchers = new Set<HubWatcher>();
-  readonly #alarm: Alarm;
   readonly #incarnation: number;
-  #attempts = 0;
-  #ticket: Ticket | undefined;
-  #socket: Socket | undefined;
+  #challengedAttempt = 0;
   #helloAtMs = 0;
-  #deadlineMs = 0;
-  #retryMs = FIRST_RETRY_MS;
   #nextRequest = 0;
 
-  constructor(env: Env, drops: Drops) {
+  constructor(env: Env, credentials: Credentials, drops: Drops) {
     this.#env = env;
+    this.credentials = credentials;
     this.#drops = drops;
+    this.judge = new Judge(env);
     this.#incarnation = new ByteReader(env.randomBytes(4)).u32();
-    this.#ticket = decode(Ticket, fromHex(env.peerShelf.get(TICKET_KEY) ?? ''));
-    this.#alarm = new Alarm(env, (lateMs) => this.#checkDeadline(lateMs));
+    this.#socket = new HubSocket(env, drops, {
+      message: (message) => this.#receive(message),
+      lost: () => this.#lost(),
+    });
   }
 
   /** The first connection is tried only once, so that a wrong address is an error and not a wait. */
@@ -57,7 +70,7 @@ export class HubClient {
       await new Promise<void>((online, rejected) => {
         cleanUps.push(this.watch({ online, rejected, offline: () => rejected(this.unreachable()) }));
         cleanUps.push(onAbort(signal, 'Connecting', rejected));
-        if (!signal?.aborted) this.#connect();
+        if (!signal?.aborted) this.#socket.connect();
       });
     } catch (error) {
       this.close();
@@ -78,8 +91,13 @@ export class HubClient {
 
   /** Lost if the hub is offline. */
   send(message: ToHub): void {
-    if (!this.online || (message.type === 'relay' && this.#socket!.bufferedBytes > CONGESTED_BYTES)) return;
-    this.#socket!.send(encode(ToHub, message));
+    if (!this.online || (message.type === 'relay' && this.#socket.current!.bufferedBytes > CONGESTED_BYTES)) return;
+    this.#socket.send(message);
+  }
+
+  /** What was sent by way of the hub has had no answer. */
+  doubt(): void {
+    this.#socket.doubt(this.greetingMs);
   }
 
   unreachable(): PlaymeshError {
@@ -88,59 +106,67 @@ export class HubClient {
   }
 
   close(): void {
-    this.#alarm.stop();
-    this.#socket?.close();
-    this.#socket = undefined;
+    this.#socket.close();
     this.online = false;
+    this.judge.hubLost();
   }
 
-  #connect(): void {
-    this.#socket = this.#env.openHubSocket({ message: (bytes) => this.#receive(bytes), close: () => this.#lose() });
-    const sender = { incarnation: this.#incarnation, attempt: this.#attempts++, ticket: this.#ticket };
-    this.#socket.send(encode(ToHub, { type: 'hello', version: WIRE_VERSION, ...sender }));
-    this.#helloAtMs = this.#env.nowMs();
-    this.#setDeadline(HELLO_TIMEOUT_MS);
-  }
-
-  #receive(bytes: Uint8Array): void {
-    const message = decode(FromHub, bytes);
-    if (message === undefined) return this.#drops.count('malformed');
-    // A server that talks and never welcomes must still run out of time.
-    if (this.online || message.type === 'welcome') this.#setDeadline(HUB_SILENCE_MS);
+  #receive(message: FromHub): void {
     switch (message.type) {
+      case 'challenge':
+        return void this.#sayHello(message.nonce);
       case 'welcome':
-        return this.#welcomed(message.ticket);
-      case 'ping':
-        return this.send({ type: 'pong', token: message.token });
+        return this.#welcomed(message);
       case 'wrongVersion': {
         const versions = `The hub speaks version ${message.version} of the protocol, and this peer ${WIRE_VERSION}.`;
         return this.#reject('hub-version', `${versions} Use the same release of playmesh on both.`);
       }
       case 'dismissed':
-        if (message.reason === 'replaced') {
-          return this.#reject('replaced', 'This peer has connected again from elsewhere, and goes on there.');
-        }
-        return this.id === ''
-          ? this.#reject('hub-full', 'The hub has no room for another peer. Try later.')
-          : this.#lose();
+        return message.reason === 'full' && this.id !== ''
+          ? this.#socket.lose()
+          : this.#reject(...DISMISSALS[message.reason]);
       default:
-        if (!this.online) return this.#drops.count('unexpected');
-        for (const watcher of this.#watchers) watcher.message?.(message);
+        return this.online ? this.#take(message) : this.#drops.count('unexpected');
     }
   }
 
-  #welcomed(ticket: Ticket): void {
+  #take(message: FromHub): void {
+    if (message.type === 'ping') {
+      this.judge.setDate(message.dateMs);
+      this.send({ type: 'pong', token: message.token });
+    } else if (message.type === 'renewal') this.credentials.keep(message.certificate);
+    else if (message.type === 'trust') this.judge.setTrust(message.trust);
+    else if (message.type === 'revocation') this.judge.revoke(message.revoked);
+    for (const watcher of this.#watchers) watcher.message?.(message);
+  }
+
+  async #sayHello(nonce: string): Promise<void> {
+    const { current, attempts } = this.#socket;
+    if (this.#challengedAttempt === attempts) return this.#drops.count('unexpected');
+    this.#challengedAttempt = attempts;
+    const application = await this.credentials.application(nonce);
+    if (this.#socket.current !== current) return;
+    const sender = { incarnation: this.#incarnation, attempt: attempts - 1 };
+    this.#socket.send({ type: 'hello', version: WIRE_VERSION, ...sender, ...application });
+    this.#helloAtMs = this.#env.nowMs();
+  }
+
+  #welcomed(welcome: Message<FromHub, 'welcome'>): void {
+    const { certificate } = welcome;
     if (this.online) return this.#drops.count('unexpected');
-    if (this.id !== '' && ticket.id !== this.id) {
+    if (this.id !== '' && certificate.id !== this.id) {
       const advice = 'Connect again; a hub that is given a data folder keeps ids across restarts.';
-      return this.#reject('hub-restarted', `The hub has restarted and no longer knows this peer. ${advice}`);
+      return this.#reject('hub-restarted', `The hub has a new key and no longer knows this peer. ${advice}`);
     }
-    this.id = ticket.id;
-    this.#ticket = ticket;
-    this.#env.peerShelf.set(TICKET_KEY, toHex(encode(Ticket, ticket)));
+    this.id = certificate.id;
+    this.credentials.keep(certificate);
+    this.judge.setDate(welcome.dateMs);
+    this.judge.setTrust(welcome.trust);
+    this.judge.hubFound();
     this.online = true;
     this.greetingMs = this.#env.nowMs() - this.#helloAtMs;
-    this.#retryMs = FIRST_RETRY_MS;
+    this.#socket.establish();
+    for (const watcher of this.#watchers) watcher.message?.(welcome);
     for (const watcher of this.#watchers) watcher.online?.();
   }
 
@@ -150,24 +176,9 @@ export class HubClient {
     for (const watcher of [...this.#watchers]) watcher.rejected?.(error);
   }
 
-  #lose(): void {
-    this.close();
-    // Spread out, so that a restarted hub is not met by all its peers at once.
-    this.#setDeadline(this.#retryMs * (1 + this.#env.randomBytes(1)[0]! / 256));
-    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+  #lost(): void {
+    this.online = false;
+    this.judge.hubLost();
     for (const watcher of this.#watchers) watcher.offline?.();
-  }
-
-  #setDeadline(afterMs: number): void {
-    this.#deadlineMs = this.#env.nowMs() + afterMs;
-    this.#alarm.by(this.#deadlineMs);
-  }
-
-  #checkDeadline(lateMs: number): void {
-    // After a sleep, what the hub sent meanwhile may still be waiting to be read.
-    if (lateMs > 1000 && this.#socket) this.#setDeadline(HELLO_TIMEOUT_MS);
-    else if (this.#env.nowMs() < this.#deadlineMs) this.#alarm.by(this.#deadlineMs);
-    else if (this.#socket) this.#lose();
-    else this.#connect();
   }
 }

@@ -4,14 +4,17 @@ import { type DropCounts, Drops } from '../base/drops.js';
 import { Listeners } from '../base/emitter.js';
 import type { Env, SigningKey } from '../base/env.js';
 import { PlaymeshError, show } from '../base/errors.js';
-import { toHex } from '../base/hex.js';
-import { loadPlayerKey } from '../identity/player-key.js';
+import { Credentials } from '../identity/credentials.js';
+import { loadPlayerSecret } from '../identity/player-key.js';
 import { MAX_LANE_NAME_LENGTH } from '../link/limits.js';
 import { DELIVERIES } from '../link/packet.js';
+import type { Flaw } from '../wire/certificate.js';
 import { type ChannelOwner, NamedChannel } from './channel.js';
-import { Connections } from './connections.js';
+import { Connections, type ConnectionsOwner } from './connections.js';
 import { HubClient } from './hub-client.js';
+import { IceServers } from './ice.js';
 import { Impairer } from './impairer.js';
+import { type PeerOptions, settleOptions } from './options.js';
 import { Timekeeper } from './timekeeper.js';
 import type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerEvents, PeerId, PlayerId } from './types.js';
 
@@ -21,18 +24,21 @@ const GOODBYE_PATIENCE_MS = 50;
 /** So that a pipe that has failed gives way to the relay before that patience ends. */
 const DRAIN_HEARTBEAT_MS = 250;
 
-export async function openPeer(env: Env, signal?: AbortSignal): Promise<PeerCore> {
-  const peer = new PeerCore(env, await loadPlayerKey(env));
+export async function openPeer(env: Env, options: PeerOptions & { signal?: AbortSignal }): Promise<PeerCore> {
+  const settled = settleOptions(options);
+  const secret = loadPlayerSecret(env);
+  const [key, credentials] = await Promise.all([env.ed25519.keyOf(secret), Credentials.open(env, secret)]);
+  const peer = new PeerCore(env, settled, key, credentials);
   peer.hub.watch({
     rejected(error) {
       // Until the peer has an id, the error is that of `open`.
       if (peer.id === '') return;
       peer.report(error);
-      // Links that are up need no hub, but two peers must never share an id.
-      if (error.code === 'replaced') void peer.close();
+      // Links that are up need no hub, but two peers must never share an id, and nobody talks to a revoked one.
+      if (error.code === 'replaced' || error.code === 'revoked') void peer.close();
     },
   });
-  await peer.hub.open(signal);
+  await peer.hub.open(options.signal);
   return peer;
 }
 
@@ -42,11 +48,14 @@ export function coreOf(peer: Peer): PeerCore {
   throw new PlaymeshError('bad-option', `The peer must be what \`await connect()\` gave, but it is ${show(peer)}.`);
 }
 
-export class PeerCore implements Peer, ChannelOwner {
+export class PeerCore implements Peer, ChannelOwner, ConnectionsOwner {
   readonly env: Env;
+  readonly options: Required<PeerOptions>;
+  /** The player's key, for signatures that are stored. */
   readonly key: SigningKey;
   readonly drops = new Drops();
   readonly hub: HubClient;
+  readonly ice: IceServers;
   readonly connections: Connections;
   readonly timekeeper: Timekeeper;
   readonly #listeners: Listeners<PeerEvents>;
@@ -54,11 +63,13 @@ export class PeerCore implements Peer, ChannelOwner {
   readonly #farewells = new Set<() => unknown>();
   #closed: Promise<void> | undefined;
 
-  constructor(env: Env, key: SigningKey) {
+  constructor(env: Env, options: Required<PeerOptions>, key: SigningKey, credentials: Credentials) {
     this.env = env;
+    this.options = options;
     this.key = key;
-    this.hub = new HubClient(env, this.drops);
-    this.connections = new Connections(env, this.hub, this.drops);
+    this.hub = new HubClient(env, credentials, this.drops);
+    this.ice = new IceServers(env, this.hub, options.iceServers);
+    this.connections = new Connections(this);
     this.timekeeper = new Timekeeper(this.connections);
     this.#listeners = new Listeners((error, name) => (name === 'error' ? env.log(error) : this.report(error)));
   }
@@ -68,11 +79,15 @@ export class PeerCore implements Peer, ChannelOwner {
   }
 
   get player(): PlayerId {
-    return toHex(this.key.publicKey);
+    return this.hub.credentials.player;
   }
 
   get closing(): boolean {
     return this.#closed !== undefined;
+  }
+
+  get relayedBytes(): number {
+    return this.connections.relays.forwardedBytes;
   }
 
   get dropped(): DropCounts {
@@ -99,8 +114,7 @@ export class PeerCore implements Peer, ChannelOwner {
   }
 
   links(): LinkInfo[] {
-    const heard = this.connections.all().filter(({ theirTag }) => theirTag !== 0);
-    return heard.map(({ peer, path, link }) => ({ peer, path, rttMs: link.roundTrip.meanMs }));
+    return this.connections.all().flatMap(({ line }) => line?.info ?? []);
   }
 
   impair(impairment: Impairment): void {
@@ -122,6 +136,10 @@ export class PeerCore implements Peer, ChannelOwner {
     if (this.#closed) throw new PlaymeshError('closed', 'This peer is closed. Connect again for a new one.');
   }
 
+  refused(peer: PeerId, reason: Flaw): void {
+    this.#listeners.emit('refused', { peer, reason });
+  }
+
   report(error: PlaymeshError): void {
     if (this.#listeners.has('error')) this.#listeners.emit('error', error);
     else this.env.log(error);
@@ -133,12 +151,14 @@ export class PeerCore implements Peer, ChannelOwner {
     for (const connection of connections.all())
       connection.lease({ heartbeatMs: DRAIN_HEARTBEAT_MS, lost: () => undefined });
     // A link that is too new to know its round trip goes by way of the hub, which may be far away.
-    await connections.drain(connections.all(), DRAIN_PATIENCE_MS + 3 * this.hub.greetingMs);
-    const answering = connections.all().filter(({ link }) => link.settled);
+    await connections.drain(connections.all(), DRAIN_PATIENCE_MS + 5 * this.hub.greetingMs);
+    const answering = connections.all().filter(({ line, link }) => line && link.settled);
     for (const connection of connections.all()) connection.tell({ type: 'goodbye' });
     await connections.drain(answering, GOODBYE_PATIENCE_MS);
     this.hub.close();
     connections.close();
+    this.ice.close();
+    this.env.close();
     this.#listeners.emit('close', undefined);
   }
 }

@@ -3,6 +3,7 @@ import type { DropCounts } from '../base/drops.js';
 import type { Emitter } from '../base/emitter.js';
 import type { PlaymeshError } from '../base/errors.js';
 import type { Delivery } from '../link/packet.js';
+import type { Flaw } from '../wire/certificate.js';
 import type { PeerId } from '../wire/hub-protocol.js';
 
 export type { PeerId };
@@ -12,6 +13,8 @@ export type PlayerId = string;
 export interface PeerEvents {
   /** Something went wrong that no call could report, such as a listener that threw. Logged if nobody listens. */
   error: PlaymeshError;
+  /** Another peer's certificate was refused, or has been withdrawn, so there is no link to it. */
+  refused: { peer: PeerId; reason: Flaw };
   // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- an event with no payload
   close: void;
 }
@@ -21,6 +24,8 @@ export interface Peer extends Emitter<PeerEvents> {
   readonly player: PlayerId;
   /** How many packets from others were thrown away, by reason. */
   readonly dropped: DropCounts;
+  /** How much this peer has passed on for others. */
+  readonly relayedBytes: number;
   /** Messages to any peer by id, dialled on first use. A bounded backlog waits for the other end to open the name. */
   channel(name: string, options?: ChannelOptions): Channel;
   links(): LinkInfo[];
@@ -51,13 +56,24 @@ export interface Channel extends Emitter<ChannelEvents> {
   send(to: PeerId, data: Uint8Array): Promise<void>;
 }
 
-/** 'relay' is by way of the hub. */
-export type Path = 'direct' | 'relay';
+export type Path = 'direct' | 'turn' | 'peer-relay' | 'hub-relay';
 
 export interface LinkInfo {
   readonly peer: PeerId;
+  /** As the peer's certificate has it. */
+  readonly player: PlayerId;
+  /** The way that this end's packets take. */
   readonly path: Path;
+  /** The peer that relays, on a 'peer-relay' path. */
+  readonly via?: PeerId;
   readonly rttMs: number;
+  /** How far round trips stray from `rttMs`, on average. */
+  readonly jitterMs: number;
+  /** The share of recent packets that were lost, from 0 to 1. */
+  readonly loss: number;
+  /** Since the link began, with playmesh's own headers. */
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
 }
 
 export interface Impairment {

@@ -14,6 +14,8 @@ export class Machine implements Clock {
   /** Machines reach each other only on the same island. The hub is on 0. */
   island = 0;
   readonly blocked = new Set<Machine>();
+  /** Counts changes of address. Pipes and sockets work only at the one that they were made at. */
+  address = 0;
   crashed = false;
   readonly #scheduler: Scheduler;
   readonly #clockRate: number;

@@ -24,6 +24,7 @@ export class SimPipe implements Pipe {
   readonly #role: 'offer' | 'answer';
   readonly #events: PipeEvents;
   readonly #address: number;
+  readonly #boundAt: number;
   #other: SimPipe | undefined;
   #state: 'dialling' | 'open' | 'closed' = 'dialling';
 
@@ -37,6 +38,7 @@ export class SimPipe implements Pipe {
     this.#network = network;
     this.#directory = directory;
     this.#machine = machine;
+    this.#boundAt = machine.address;
     this.#role = role;
     this.#events = events;
     this.#address = directory.nextAddress++;
@@ -55,7 +57,7 @@ export class SimPipe implements Pipe {
   send(datagram: Uint8Array): void {
     invariant(datagram.length <= MAX_DATAGRAM_BYTES, 'a datagram is too large for its pipe');
     const other = this.#other;
-    if (this.#state !== 'open' || other === undefined) return;
+    if (this.#state !== 'open' || other === undefined || this.#hasMoved || other.#hasMoved) return;
     const copy = copyOf(datagram);
     this.#network.sendDatagram(this.#machine, other.#machine, copy.length, () => {
       other.#open();
@@ -68,6 +70,10 @@ export class SimPipe implements Pipe {
     this.#directory.waiting.delete(this.#address);
   }
 
+  get #hasMoved(): boolean {
+    return this.#machine.address !== this.#boundAt;
+  }
+
   #describe(): void {
     this.#machine.soon(() => {
       if (this.#state === 'dialling') this.#events.signal(String(this.#address).padEnd(SIGNAL_LENGTH));
@@ -76,7 +82,7 @@ export class SimPipe implements Pipe {
 
   #shakeHands(flight: number): void {
     const other = this.#other;
-    if (this.#state === 'closed' || other === undefined) return;
+    if (this.#state === 'closed' || other === undefined || this.#hasMoved || other.#hasMoved) return;
     const [from, to] = [this.#machine, other.#machine];
     const conditions = this.#network.conditions(from, to);
     const delayMs = this.#network.transitMs(from, to, conditions);

@@ -13,7 +13,13 @@ const IDLE_PATIENCE_MS = 2000;
 
 /** Runs the real engine in virtual time. The same seed gives the same run. Ends when `scenario` settles. */
 export async function simulate<Result>(options: SimOptions, scenario: (sim: Sim) => Promise<Result>): Promise<Result> {
-  checkOption.object('The options of simulate', options, ['seed', 'network', 'hubNetwork', 'timeLimitMs']);
+  checkOption.object('The options of simulate', options, [
+    'seed',
+    'network',
+    'hubNetwork',
+    'timeLimitMs',
+    'realCrypto',
+  ]);
   checkOption.integer('seed', options.seed, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
   const { timeLimitMs = DAY_MS } = options;
   checkOption.number('timeLimitMs', timeLimitMs, 0, Infinity);

@@ -25,6 +25,7 @@ export class SimSocket implements Socket {
   #other!: SimSocket;
   readonly #network: SimNetwork;
   readonly #machine: Machine;
+  readonly #boundAt: number;
   readonly #segments = new Queue<Segment>();
   #closed = false;
 
@@ -38,6 +39,7 @@ export class SimSocket implements Socket {
   private constructor(network: SimNetwork, machine: Machine) {
     this.#network = network;
     this.#machine = machine;
+    this.#boundAt = machine.address;
   }
 
   send(message: Uint8Array): void {
@@ -61,7 +63,8 @@ export class SimSocket implements Socket {
     const from = this.#machine;
     const to = this.#other.#machine;
     const waitedMs = scheduler.nowMs - segment.sentAtMs;
-    if (from.crashed || to.crashed || waitedMs > GIVE_UP_MS) return;
+    const hasMoved = from.address !== this.#boundAt || to.address !== this.#other.#boundAt;
+    if (from.crashed || to.crashed || hasMoved || waitedMs > GIVE_UP_MS) return;
     const conditions = this.#network.conditions(from, to);
     const delayMs = queuedMs + this.#network.transitMs(from, to, conditions);
     if (delayMs === Infinity) {

@@ -1,4 +1,5 @@
 // The simulator as its users see it.
+import type { PeerOptions } from '../peer/options.js';
 import type { Peer } from '../peer/types.js';
 
 export interface LinkConditions {
@@ -27,17 +28,19 @@ export interface SimOptions {
   hubNetwork?: LinkConditions;
   /** A scenario that takes more virtual time is taken to hang. Default a day. */
   timeLimitMs?: number;
+  /** Runs the real signatures and key exchange for links, which are slow, in place of stand-ins. */
+  realCrypto?: boolean;
 }
 
-export interface SimPeerOptions {
+export interface SimPeerOptions extends Omit<PeerOptions, 'iceServers'> {
   /** That peer's identity and disk, as after a reload. If it is still running, it stops with no goodbye. */
   as?: Peer;
   /** How much too fast the peer's clock runs; 0.005 is half a percent. Default: random, within 0.00005. */
   clockDrift?: number;
   /** Packets queue behind this limit, and are dropped once the queue is a second long. Default 100 Mbit/s. */
   uploadBytesPerSecond?: number;
-  /** With false the peer makes no direct connections, like a browser without WebRTC. */
-  direct?: boolean;
+  /** By default a peer has WebRTC, like a browser. With 'udp' it has UDP too, like Node; with false, only relays. */
+  direct?: boolean | 'udp';
 }
 
 export interface Sim {
@@ -59,6 +62,8 @@ export interface Sim {
   crash(peer: Peer): void;
   /** The peer runs nothing for this long, like a frozen tab, and loses what peers send to it meanwhile. */
   suspend(peer: Peer, ms: number): void;
+  /** The peer moves to another network, like a phone that leaves its Wi-Fi: its pipes and its socket die silently. */
+  changeAddress(peer: Peer): void;
   stopHub(): void;
   /** Starts a stopped hub again with its key, so that peers come back with their ids. */
   startHub(): void;

@@ -1,12 +1,13 @@
 // The simulated world: it gives each peer and the hub an Env, and carries out what a scenario does to them.
 import { checkOption } from '../base/check.js';
-import type { Env, HubEnv, Shelf, Socket, SocketEvents } from '../base/env.js';
-import { toHex } from '../base/hex.js';
+import type { Env, HubEnv, Shelf, Socket, SocketEvents, Transport } from '../base/env.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
-import { portableEd25519 } from '../identity/portable-ed25519.js';
+import { portableEd25519 } from '../identity/portable-curves.js';
+import { PEER_OPTIONS } from '../peer/options.js';
 import { openPeer } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
+import { cryptoOn, type Curves, realCurves, standInCurves } from './crypto.js';
 import { Machine } from './machine.js';
 import { SimNetwork } from './network.js';
 import { PipeDirectory, SimPipe } from './pipe.js';
@@ -17,6 +18,9 @@ import type { Network, Sim, SimOptions, SimPeerOptions, Traffic } from './types.
 /** What an ordinary quartz clock may be off by. */
 const USUAL_CLOCK_DRIFT = 0.000_05;
 const USUAL_UPLOAD_BYTES_PER_SECOND = 12_500_000;
+/** The hub's date when a simulation begins: the start of 2030. */
+const FIRST_DATE_MS = 1_893_456_000_000;
+const TRANSPORTS_OF: Record<string, readonly Transport[]> = { true: ['webrtc'], udp: ['udp', 'webrtc'], false: [] };
 
 interface Resident {
   readonly machine: Machine;
@@ -25,6 +29,7 @@ interface Resident {
 }
 
 export class SimWorld implements Sim {
+  hub: HubCore | undefined;
   readonly #scheduler: Scheduler;
   readonly #seed: number;
   readonly #network: SimNetwork;
@@ -33,15 +38,21 @@ export class SimWorld implements Sim {
   readonly #residents = new WeakMap<Peer, Resident>();
   readonly #hubMachine: Machine;
   readonly #hubEnv: HubEnv;
-  #hub: HubCore | undefined;
+  readonly #curves: Curves;
   #islands = 0;
 
-  constructor(scheduler: Scheduler, { seed, network, hubNetwork }: SimOptions) {
+  constructor(scheduler: Scheduler, { seed, network, hubNetwork, realCrypto }: SimOptions) {
     this.#scheduler = scheduler;
     this.#seed = seed;
     this.#network = new SimNetwork(scheduler, network, hubNetwork);
     this.#hubMachine = new Machine(scheduler, -1, new Random().seed(seed, -1), 0, Infinity);
-    this.#hubEnv = hubEnv(this.#hubMachine);
+    this.#curves = realCrypto ? realCurves : standInCurves(this.#hubMachine.random.bytes(16));
+    this.#hubEnv = {
+      ...clockOf(this.#hubMachine),
+      dateMs: () => FIRST_DATE_MS + Math.floor(scheduler.nowMs),
+      ed25519: cryptoOn(this.#hubMachine, this.#curves).ed25519,
+      shelf: new Map<string, string>(),
+    };
     this.startHub();
   }
 
@@ -50,7 +61,13 @@ export class SimWorld implements Sim {
   }
 
   async connect(options: SimPeerOptions = {}): Promise<Peer> {
-    checkOption.object('The options of connect', options, ['as', 'clockDrift', 'uploadBytesPerSecond', 'direct']);
+    checkOption.object('The options of connect', options, [
+      'as',
+      'clockDrift',
+      'uploadBytesPerSecond',
+      'direct',
+      ...PEER_OPTIONS,
+    ]);
     const index = this.#machines.length;
     const random = new Random().seed(this.#seed, index);
     const {
@@ -60,7 +77,7 @@ export class SimWorld implements Sim {
     } = options;
     checkOption.number('clockDrift', clockDrift, -0.5, 0.5);
     checkOption.number('uploadBytesPerSecond', uploadBytesPerSecond, 1, Infinity);
-    checkOption.oneOf('direct', direct, [true, false]);
+    checkOption.oneOf('direct', direct, [true, false, 'udp']);
     const earlier = options.as === undefined ? undefined : this.#resident(options.as);
     if (options.as) this.crash(options.as);
     const machine = new Machine(this.#scheduler, index, random, clockDrift, uploadBytesPerSecond);
@@ -71,7 +88,7 @@ export class SimWorld implements Sim {
       ...earlier,
       machine,
     };
-    const peer = await openPeer(this.#envOf(resident, direct));
+    const peer = await openPeer(this.#envOf(resident, TRANSPORTS_OF[String(direct)]!), options);
     this.#residents.set(peer, resident);
     return peer;
   }
@@ -120,13 +137,17 @@ export class SimWorld implements Sim {
     this.#resident(peer).machine.suspend(ms);
   }
 
+  changeAddress(peer: Peer): void {
+    this.#resident(peer).machine.address++;
+  }
+
   stopHub(): void {
-    this.#hub?.close();
-    this.#hub = undefined;
+    this.hub?.close();
+    this.hub = undefined;
   }
 
   startHub(): void {
-    this.#hub ??= new HubCore(this.#hubEnv);
+    this.hub ??= new HubCore(this.#hubEnv);
   }
 
   traffic(peer: Peer): Traffic {
@@ -138,17 +159,20 @@ export class SimWorld implements Sim {
     return this.#residents.get(peer)!;
   }
 
-  #envOf({ machine, playerShelf, peerShelf }: Resident, direct: boolean): Env {
+  #envOf({ machine, playerShelf, peerShelf }: Resident, transports: readonly Transport[]): Env {
     return {
       ...clockOf(machine),
       ed25519: portableEd25519,
+      crypto: cryptoOn(machine, this.#curves),
       log: (error) => console.error(error),
       playerShelf,
       peerShelf,
       hubAddress: 'the simulated address',
       openHubSocket: (events) => this.#openHubSocket(machine, events),
-      transports: direct ? ['webrtc'] : [],
-      dial: ({ role }, events) => (direct ? new SimPipe(this.#network, this.#pipes, machine, role, events) : undefined),
+      transports,
+      // No TURN server is simulated.
+      dial: ({ role, relayOnly }, events) =>
+        relayOnly ? undefined : new SimPipe(this.#network, this.#pipes, machine, role, events),
       close: () => undefined,
     };
   }
@@ -156,7 +180,7 @@ export class SimWorld implements Sim {
   #openHubSocket(machine: Machine, events: SocketEvents): Socket {
     const [near, far] = SimSocket.pair(this.#network, machine, this.#hubMachine);
     near.events = events;
-    if (this.#hub) far.events = this.#hub.accept(far);
+    if (this.hub) far.events = this.hub.accept(far, `machine ${machine.index}`);
     else far.close();
     return near;
   }
@@ -168,19 +192,5 @@ function clockOf(machine: Machine): Pick<Env, 'nowMs' | 'after' | 'soon' | 'rand
     after: (delayMs, run) => machine.after(delayMs, run),
     soon: (run) => machine.soon(run),
     randomBytes: (length) => machine.random.bytes(length),
-  };
-}
-
-/** A signature is a random string that the hub remembers: cheap, and as unforgeable as a real one. */
-function hubEnv(machine: Machine): HubEnv {
-  const signatures = new Map<string, Uint8Array>();
-  return {
-    ...clockOf(machine),
-    sign(message) {
-      const signature = signatures.get(toHex(message)) ?? machine.random.bytes(32);
-      signatures.set(toHex(message), signature);
-      return signature;
-    },
-    verify: (message, signature) => signatures.get(toHex(message))?.join() === signature.join(),
   };
 }

@@ -1,14 +1,14 @@
 // The messages between a peer and the hub. docs/wire.md describes them.
 import { MAX_DATAGRAM_BYTES } from '../base/env.js';
+import { Certificate, key, peerId, signature } from './certificate.js';
 import { bool, bytes, hex, list, oneOf, optional, struct, text, u32, union, type ValueOf, varint } from './codec.js';
 
-/** Covers every format on the wire. The first two bytes of `hello` and all of `wrongVersion` never change. */
+/** Covers every format on the wire. `challenge`, `wrongVersion` and the first two bytes of `hello` never change. */
 export const WIRE_VERSION = 1;
 
 /** Where the hub's socket is, below its address. */
 export const HUB_SOCKET_PATH = 'playmesh';
 
-export const PEER_ID_BYTES = 16;
 export const MAX_CODE_LENGTH = 128;
 export const MAX_GROUP_SIZE = 16;
 export const MAX_SETTINGS_BYTES = 64 * 1024;
@@ -19,13 +19,34 @@ export const MAX_HUB_MESSAGE_BYTES = 96 * 1024;
 export const HUB_PING_EVERY_MS = 5000;
 export const HUB_SILENCE_MS = 20_000;
 
-/** One tab or process. The hub assigns it, and a reload keeps it. Seats and links belong to a peer. */
-export type PeerId = string;
-export const peerId = hex(PEER_ID_BYTES);
+export { PEER_ID_BYTES, type PeerId, peerId } from './certificate.js';
 
-/** The hub's word that an id is the bearer's. */
-export const Ticket = struct({ id: peerId, proof: bytes(64) });
-export type Ticket = ValueOf<typeof Ticket>;
+/** The most revocations that a peer is told of, or remembers. */
+export const MAX_REVOCATIONS = 2048;
+export const MAX_HUB_KEYS = 16;
+export const MAX_TURN_URLS = 8;
+export const MAX_TURN_URL_LENGTH = 300;
+
+/** The id of a peer or of a player. */
+const revoked = bytes(32);
+
+/** Whose certificates count, and which of them no longer do. */
+const Trust = struct({ keys: list(key, MAX_HUB_KEYS), revoked: list(revoked, MAX_REVOCATIONS) });
+export type Trust = ValueOf<typeof Trust>;
+
+const Ice = struct({
+  /** On the hub's own host; 0 for none. */
+  stunPort: varint(0xffff),
+  turn: optional(
+    struct({
+      urls: list(text(MAX_TURN_URL_LENGTH), MAX_TURN_URLS),
+      username: text(128),
+      credential: text(128),
+      lifetimeMs: varint(),
+    }),
+  ),
+});
+export type Ice = ValueOf<typeof Ice>;
 
 /** Something that all under one code must agree on. Only the creator's unstated terms count, as defaults. */
 const Term = struct({ name: text(32), value: text(128), stated: bool });
@@ -41,11 +62,7 @@ export type GroupMember = ValueOf<typeof GroupMember>;
 const Start = struct({ id: hex(8), seats });
 export type Start = ValueOf<typeof Start>;
 
-/** A link's packet on its way through the hub. The tags are random, and tell a link from its predecessors. */
-export const Envelope = struct({ fromTag: u32, toTag: u32, deaf: bool, packet: bytes(MAX_DATAGRAM_BYTES) });
-export type Envelope = ValueOf<typeof Envelope>;
-
-const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES + 16) };
+const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES) };
 /** Chosen by the peer, to match answers to a `join`. */
 const request = varint();
 const members = list(GroupMember, MAX_GROUP_SIZE);
@@ -57,8 +74,18 @@ const charter = {
 };
 
 export const ToHub = union({
-  /** `incarnation` is random for each start of a peer, and `attempt` counts the sockets that it has opened since. */
-  hello: { version: varint(), incarnation: u32, attempt: varint(), ticket: optional(Ticket) },
+  hello: {
+    version: varint(),
+    /** Random for each start of a peer, and `attempt` counts the sockets that it has opened since. */
+    incarnation: u32,
+    attempt: varint(),
+    player: key,
+    linkKey: key,
+    /** The player's signature of the challenge and the link key. */
+    proof: signature,
+    /** A certificate of the same player, whose id this peer wants to keep. */
+    earlier: optional(Certificate),
+  },
   pong: { token: varint() },
   relay,
   join: {
@@ -77,18 +104,24 @@ export const ToHub = union({
   },
   /** With `ended`, play is over for everyone. */
   release: { request, ended: bool },
+  /** Asks for a `ping`, to learn whether the socket still works. */
+  prod: {},
+  ice: {},
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
 export const Refusal = oneOf('differs', 'full', 'uninvited', 'duplicate', 'busy', 'silent', 'over');
 export type Refusal = ValueOf<typeof Refusal>;
 
+const Dismissal = oneOf('full', 'replaced', 'revoked', 'unproven', 'rationed');
+export type Dismissal = ValueOf<typeof Dismissal>;
+
 export const FromHub = union({
   wrongVersion: { version: varint() },
-  welcome: { ticket: Ticket },
-  /** The last message on a socket: the hub has no room, or the same peer has connected again. */
-  dismissed: { reason: oneOf('full', 'replaced') },
-  ping: { token: varint() },
+  welcome: { certificate: Certificate, dateMs: varint(), trust: Trust, ice: Ice },
+  /** The last message on a socket. */
+  dismissed: { reason: Dismissal },
+  ping: { token: varint(), dateMs: varint() },
   relay,
   unknownPeer: { peer: peerId },
   waiting: { request, members, startsAt: varint(MAX_GROUP_SIZE) },
@@ -96,6 +129,12 @@ export const FromHub = union({
   /** Play is under way, and these peers can tell more. A spectator is fed only by one of lower `rank`, or a player. */
   running: { request, ...charter, contacts: list(peerId, 2 * MAX_GROUP_SIZE), rank: varint() },
   refused: { request, reason: Refusal, term: optional(Term) },
+  /** The first message on a socket. */
+  challenge: { nonce: hex(16) },
+  renewal: { certificate: Certificate },
+  trust: { trust: Trust },
+  revocation: { revoked },
+  ice: { ice: Ice },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

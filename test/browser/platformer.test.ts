@@ -99,7 +99,7 @@ describeInBrowsers('the platformer', (lab) => {
     await untilPlaying(...pages);
     await runApart(pages);
     await expectAgreement(...pages);
-    await untilPath('relay', ...pages);
+    await untilPath('hub-relay', ...pages);
   });
 
   test('a page on plain HTTP shares its link, and a friend joins by a sloppily typed code', async () => {

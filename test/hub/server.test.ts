@@ -6,6 +6,7 @@ import { PlaymeshError } from 'playmesh';
 import { startHub } from 'playmesh/hub';
 import { Random } from '../../src/base/random.js';
 import { MAX_HUB_MESSAGE_BYTES, WIRE_VERSION } from '../../src/wire/hub-protocol.js';
+import { helloFor } from '../support/hello.js';
 import { rawClient, temporaryFolder, testHub, testPeer, until } from '../support/loopback.js';
 import { collect, numbered, range, record, sumOf } from '../support/messages.js';
 
@@ -47,26 +48,44 @@ describe('starting', () => {
 });
 
 describe('ids', () => {
-  test('a ticket gets its id back and replaces the older socket, and a forged one does not', async () => {
+  test('a certificate gets its id back and replaces the older socket', async () => {
     const hub = await testHub();
-    const [first, forger, second] = await Promise.all(range(3).map(() => rawClient(hub)));
-    const ticket = await first.hello();
-    expect((await forger.hello({ id: ticket.id, proof: new Uint8Array(32) })).id).not.toBe(ticket.id);
-    expect((await second.hello(ticket)).id).toBe(ticket.id);
+    const [first, second] = await Promise.all(range(2).map(() => rawClient(hub)));
+    const certificate = await first.hello();
+    expect((await second.hello(certificate)).id).toBe(certificate.id);
     await first.closed;
     expect(first.messages.at(-1)).toEqual({ type: 'dismissed', reason: 'replaced' });
-    expect(hub.stats.peers).toBe(2);
+    expect(hub.stats.peers).toBe(1);
+  });
+
+  test("cannot be chosen: an altered certificate, another player's or another hub's gets a new one", async () => {
+    const [hub, otherHub] = [await testHub(), await testHub()];
+    const own = await (await rawClient(hub)).hello();
+    const foreign = await (await rawClient(otherHub)).hello();
+    const claims = [[{ ...own, id: 'ab'.repeat(16) }], [own, { playerNumber: 2 }], [foreign]];
+    for (const [earlier, changes] of claims) {
+      expect((await (await rawClient(hub)).hello(earlier, changes)).id).not.toBe(earlier.id);
+    }
+    expect(hub.stats.peers).toBe(4);
+  });
+
+  test("go only to one who holds the player's key: a hello from another socket is of no use", async () => {
+    const hub = await testHub();
+    const [honest, copier] = await Promise.all(range(2).map(() => rawClient(hub)));
+    copier.send(await helloFor((await honest.next('challenge')).nonce));
+    await copier.closed;
+    expect(copier.messages.at(-1)).toEqual({ type: 'dismissed', reason: 'unproven' });
   });
 
   test('a late hello from a socket that its peer has given up does not replace the current one', async () => {
     const hub = await testHub();
     const [first, stale, current] = await Promise.all(range(3).map(() => rawClient(hub)));
-    const ticket = await first.hello();
-    await current.hello(ticket, 2);
-    stale.send({ type: 'hello', version: WIRE_VERSION, incarnation: 1, attempt: 1, ticket });
+    const certificate = await first.hello();
+    await current.hello(certificate, { attempt: 2 });
+    stale.sayHello(certificate, { attempt: 1 });
     await stale.closed;
-    current.send({ type: 'relay', peer: ticket.id, envelope: new Uint8Array() });
-    expect(await current.next('relay')).toMatchObject({ peer: ticket.id });
+    current.send({ type: 'relay', peer: certificate.id, envelope: new Uint8Array() });
+    expect(await current.next('relay')).toMatchObject({ peer: certificate.id });
   });
 
   test('outlast a restart with a data folder, and so do links', async () => {
@@ -97,7 +116,7 @@ describe('a client', () => {
     const client = await rawClient(await testHub());
     client.socket.send(Uint8Array.of(0, WIRE_VERSION + 1, 0xff, 0xff));
     await client.closed;
-    expect(client.messages).toEqual([{ type: 'wrongVersion', version: WIRE_VERSION }]);
+    expect(client.messages.at(-1)).toEqual({ type: 'wrongVersion', version: WIRE_VERSION });
   });
 
   test('that sends garbage has it dropped and counted', async () => {

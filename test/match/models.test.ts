@@ -85,7 +85,7 @@ test('a player who reveals something other than was committed is dropped', () =>
 test('buckets follow the slowest round trip, change for all at one tick, and save packets', () =>
   run({ rttMs: 20 }, async (sim) => {
     const delays = [[], [], []];
-    const group = await players(sim, 3, { options: () => ({ sync: 'bucket' }) });
+    const group = await players(sim, 3, { options: () => ({ sync: 'bucket' }), peer: () => ({ relayBudget: 0 }) });
     group.forEach(({ match }, seat) =>
       match.on('confirmed', ({ tick }) => (delays[seat][tick] = match.stage.log.bucketsAt(tick).ticks)),
     );

@@ -109,7 +109,7 @@ test('players whose direct path is blocked play over the relay, and others go on
     const group = await players(sim, 3);
     sim.block(group[0].peer, group[2].peer);
     await sim.sleep(5000);
-    expect(group[0].peer.links().find(({ peer }) => peer === group[2].peer.id).path).toBe('relay');
+    expect(group[0].peer.links().find(({ peer }) => peer === group[2].peer.id).path).toMatch(/relay$/);
     expect(disagreement(group, 240)).toBeUndefined();
     sim.heal();
     await sim.sleep(1000);

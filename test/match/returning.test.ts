@@ -161,7 +161,7 @@ test('when packets go one way only, the match goes on by the relay, or without i
     const oneWay = (from) => (from === 1 ? { ...LINK, loss: 1 } : LINK);
     sim.setNetwork(oneWay);
     await sim.sleep(4000);
-    expect(group.map(({ peer }) => peer.links()[0].path)).toEqual(['relay', 'relay']);
+    expect(group.map(({ peer }) => peer.links()[0].path)).toEqual(['hub-relay', 'hub-relay']);
     expect(group[0].saw('away')).toEqual([]);
     sim.stopHub();
     await sim.sleep(3000);

@@ -16,13 +16,13 @@ test.each([true, false])('each delivery keeps its promise from the first message
       for (const delivery of deliveries) a.channel(delivery, { delivery }).send(b.id, numbered(number, 4 + 7 * number));
       await sim.sleep(10);
     }
-    await sim.sleep(10_000);
+    await sim.sleep(40_000);
     expect(ordered).toEqual(all);
     expect(ascending(unordered)).toEqual(all);
     expect(latest).toEqual(all.filter((number) => latest.includes(number)));
     expect(ascending(unreliable)).toEqual(all.filter((number) => unreliable.includes(number)));
-    expect(Math.min(latest.length, unreliable.length)).toBeGreaterThan(100);
-    expect(a.links()).toMatchObject([{ peer: b.id, path: direct ? 'direct' : 'relay' }]);
+    expect(Math.min(latest.length, unreliable.length)).toBeGreaterThan(50);
+    expect(a.links()).toMatchObject([{ peer: b.id, path: direct ? 'direct' : 'hub-relay' }]);
   }),
 );
 

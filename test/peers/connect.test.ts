@@ -39,7 +39,7 @@ test('Node peers exchange messages through the relay, and all arrive before a cl
   const [atA, atB] = [collect(a), collect(b)];
   await b.channel('data').send(a.id, numbered(7, 600_000));
   await until(() => expect(atA).toEqual([7]));
-  expect(a.links()).toMatchObject([{ peer: b.id, path: 'relay' }]);
+  expect(a.links()).toMatchObject([{ peer: b.id, path: 'hub-relay' }]);
   for (const number of range(5000)) a.channel('data').send(b.id, numbered(number));
   await a.close();
   expect(atB).toEqual(range(5000));
@@ -86,7 +86,7 @@ describe('no hub is found', () => {
     fakeTime();
     const failure = failureOf(url);
     const socket = await accepted;
-    for (const message of ['text', Uint8Array.of(200), encode(FromHub, { type: 'ping', token: 1 })])
+    for (const message of ['text', Uint8Array.of(200), encode(FromHub, { type: 'ping', token: 1, dateMs: 0 })])
       socket.send(message);
     // The answer to this shows that the peer has read the rest.
     socket.ping();

@@ -4,7 +4,7 @@ import { collect, numbered, range, record } from '../support/messages.js';
 import { linkUp, pathsOf, withPair } from '../support/peer-pair.js';
 
 const DIRECT = ['direct', 'direct'];
-const RELAY = ['relay', 'relay'];
+const RELAY = ['hub-relay', 'hub-relay'];
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -55,7 +55,7 @@ describe('the relay', () => {
       expect(numbers.length).toBeLessThan(300);
       block(sim, a, b);
       await sim.sleep(blockedMs);
-      expect([numbers, pathsOf(a, b)]).toEqual([range(500), RELAY]);
+      expect([numbers, pathsOf(a)]).toEqual([range(500), ['hub-relay']]);
       sim.heal();
       sim.setNetwork({ rttMs: 50 });
       await sim.sleep(blockedMs > 10_000 ? 30_000 : 4000);
@@ -68,7 +68,7 @@ describe('the relay', () => {
       await withPair({}, async (sim, a, b) => {
         await linkUp(sim, a, b);
         await sim.sleep(phaseMs);
-        const relay = vi.spyOn(a.connections, 'relay');
+        const relay = vi.spyOn(a.connections.relays, 'send');
         a.connections.to(b.id).lease({ heartbeatMs: 250, lost: () => undefined });
         await sim.sleep(2000);
         expect(relay).not.toHaveBeenCalled();
@@ -81,10 +81,10 @@ describe('a link', () => {
   test('reports the round trip of the path that it takes', () =>
     withPair({ network: { rttMs: 30 }, hubNetwork: { rttMs: 100 } }, async (sim, a, b) => {
       await linkUp(sim, a, b);
-      expect(a.links()).toEqual([{ peer: b.id, path: 'direct', rttMs: expect.closeTo(30, -0.5) }]);
+      expect(a.links()).toMatchObject([{ peer: b.id, path: 'direct', rttMs: expect.closeTo(30, -0.5) }]);
       sim.block(a, b);
       await sim.sleep(5000);
-      expect(a.links()).toEqual([{ peer: b.id, path: 'relay', rttMs: expect.closeTo(200, -0.5) }]);
+      expect(a.links()).toMatchObject([{ peer: b.id, path: 'hub-relay', rttMs: expect.closeTo(200, -0.5) }]);
     }));
 
   test.each([
@@ -146,20 +146,18 @@ describe('a link', () => {
     }),
   );
 
-  test.each([false, true])(
-    'that only one end ever heard of delivers nothing twice (the other dials too: %s)',
-    (dials) =>
-      withPair({}, async (sim, a, b) => {
-        const numbers = collect(b);
-        const lost = record(a.channel('data'), 'lost');
-        a.channel('data').send(b.id, numbered(1));
-        await sim.sleep(1);
-        sim.suspend(a, 17_000);
-        await sim.sleep(16_990);
-        if (dials) b.channel('data').send(a.id, numbered(2));
-        await sim.sleep(5000);
-        expect([numbers, lost]).toEqual([[1], [{ to: b.id }]]);
-      }),
+  test.each([false, true])('whose first ack never came delivers nothing twice (the other dials too: %s)', (dials) =>
+    withPair({}, async (sim, a, b) => {
+      const numbers = collect(b);
+      const lost = record(a.channel('data'), 'lost');
+      a.channel('data').send(b.id, numbered(1));
+      while (numbers.length === 0) await sim.sleep(1);
+      sim.suspend(a, 17_000);
+      await sim.sleep(16_990);
+      if (dials) b.channel('data').send(a.id, numbered(2));
+      await sim.sleep(5000);
+      expect([numbers, lost]).toEqual([[1], [{ to: b.id }]]);
+    }),
   );
 
   test.each(['the reloaded peer', 'the other peer'])('is replaced after a reload, when %s speaks first', (first) =>

@@ -3,15 +3,21 @@ import { readPacket, writePacket } from '../../src/link/packet.js';
 import { DialMessage } from '../../src/peer/dialler.js';
 import { BitReader, BitWriter } from '../../src/wire/bits.js';
 import { ByteWriter } from '../../src/wire/bytes.js';
+import { Certificate } from '../../src/wire/certificate.js';
 import { bool, bytes, list, optional, text, u32, varint } from '../../src/wire/codec.js';
-import { Envelope, FromHub, ToHub, WIRE_VERSION } from '../../src/wire/hub-protocol.js';
+import { FromHub, ToHub, WIRE_VERSION } from '../../src/wire/hub-protocol.js';
+import { Envelope, Greeting, Note } from '../../src/wire/peer-protocol.js';
 import { testVectors, vectorOf } from '../support/vectors.js';
 
 const EMPTY = new Uint8Array();
 const AA = Uint8Array.of(0xaa);
 const AABB = Uint8Array.of(0xaa, 0xbb);
 const peer = '000102030405060708090a0b0c0d0e0f';
-const ticket = { id: peer, proof: AABB };
+const [hubKey, player, linkKey] = ['11', '22', '33'].map((byte) => byte.repeat(32));
+const signature = '44'.repeat(64);
+const certificate = { hubKey, id: peer, player, linkKey, expiresAtMs: 300, signature };
+const trust = { keys: [hubKey], revoked: [AABB] };
+const ice = { stunPort: 300, turn: { urls: ['t'], username: 'u', credential: 'c', lifetimeMs: 9 } };
 
 function bitsVector(kind, order, value) {
   function write() {
@@ -62,9 +68,25 @@ testVectors('packet', {
   }),
 });
 
+testVectors('handshake', {
+  certificate: vectorOf(Certificate, certificate),
+  greeting: vectorOf(Greeting, { certificate, tag: 1, transports: ['udp', 'webrtc'] }),
+});
+
 testVectors('envelope', {
-  first: vectorOf(Envelope, { fromTag: 1, toTag: 0, deaf: false, packet: Uint8Array.of(0x10, 0, 0) }),
-  reset: vectorOf(Envelope, { fromTag: 2, toTag: 1, deaf: false, packet: EMPTY }),
+  call: vectorOf(Envelope, { type: 'call', tag: 1, handshake: AABB }),
+  answer: vectorOf(Envelope, { type: 'answer', tag: 1, handshake: AABB }),
+  refusal: vectorOf(Envelope, { type: 'refusal', tag: 1, flaw: 'revoked' }),
+  sealed: vectorOf(Envelope, { type: 'sealed', tag: 2, sealed: AABB }),
+  reset: vectorOf(Envelope, { type: 'reset', tag: 2 }),
+});
+
+testVectors('note', {
+  probe: vectorOf(Note, { type: 'probe', stamp: 300 }),
+  echo: vectorOf(Note, { type: 'echo', stamp: 300 }),
+  forward: vectorOf(Note, { type: 'forward', peer, envelope: AABB }),
+  forwarded: vectorOf(Note, { type: 'forwarded', peer, envelope: AABB }),
+  declined: vectorOf(Note, { type: 'declined', peer }),
 });
 
 testVectors('dial', {
@@ -73,19 +95,26 @@ testVectors('dial', {
   goodbye: vectorOf(DialMessage, { type: 'goodbye' }),
 });
 
-const hello = { type: 'hello', version: WIRE_VERSION, incarnation: 7 };
+const hello = { type: 'hello', version: WIRE_VERSION, incarnation: 7, player, linkKey, proof: signature };
 testVectors('to-hub', {
   hello: vectorOf(ToHub, { ...hello, attempt: 0 }),
-  'hello-again': vectorOf(ToHub, { ...hello, attempt: 1, ticket }),
+  'hello-again': vectorOf(ToHub, { ...hello, attempt: 1, earlier: certificate }),
+  prod: vectorOf(ToHub, { type: 'prod' }),
+  ice: vectorOf(ToHub, { type: 'ice' }),
   pong: vectorOf(ToHub, { type: 'pong', token: 300 }),
   relay: vectorOf(ToHub, { type: 'relay', peer, envelope: AABB }),
 });
 
 testVectors('from-hub', {
   'wrong-version': vectorOf(FromHub, { type: 'wrongVersion', version: 1 }),
-  welcome: vectorOf(FromHub, { type: 'welcome', ticket }),
+  welcome: vectorOf(FromHub, { type: 'welcome', certificate, dateMs: 5, trust, ice }),
+  challenge: vectorOf(FromHub, { type: 'challenge', nonce: peer }),
+  renewal: vectorOf(FromHub, { type: 'renewal', certificate }),
+  trust: vectorOf(FromHub, { type: 'trust', trust }),
+  revocation: vectorOf(FromHub, { type: 'revocation', revoked: AABB }),
+  ice: vectorOf(FromHub, { type: 'ice', ice: { stunPort: 0 } }),
   dismissed: vectorOf(FromHub, { type: 'dismissed', reason: 'replaced' }),
-  ping: vectorOf(FromHub, { type: 'ping', token: 300 }),
+  ping: vectorOf(FromHub, { type: 'ping', token: 300, dateMs: 5 }),
   relay: vectorOf(FromHub, { type: 'relay', peer, envelope: AABB }),
   'unknown-peer': vectorOf(FromHub, { type: 'unknownPeer', peer }),
 });

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { connect } from 'playmesh';
 import { fromHex, toHex } from '../../src/base/hex.js';
-import { loadPlayerKey } from '../../src/identity/player-key.js';
-import { portableEd25519 } from '../../src/identity/portable-ed25519.js';
-import { webEd25519 } from '../../src/platform/browser/ed25519.js';
-import { nodeEd25519 } from '../../src/platform/node/ed25519.js';
+import { loadPlayerSecret } from '../../src/identity/player-key.js';
+import { portableEd25519 } from '../../src/identity/portable-curves.js';
+import { webEd25519 } from '../../src/platform/browser/crypto.js';
+import { nodeEd25519 } from '../../src/platform/node/crypto.js';
 import { temporaryFolder, testHub, testPeer } from '../support/loopback.js';
 
 // Test 2 of RFC 8032, section 7.1.
@@ -59,8 +59,7 @@ test.each(['', SECRET.slice(2), 'not a key'])('a damaged key (%j) is reported an
   expect(readFileSync(file, 'utf8')).toBe(damaged);
 });
 
-test('where nothing can be stored, the key lasts as long as the peer', async () => {
+test('where nothing can be stored, the key lasts as long as the peer', () => {
   const playerShelf = { get: () => undefined, set: () => undefined };
-  const key = await loadPlayerKey({ playerShelf, randomBytes: () => fromHex(SECRET), ed25519: nodeEd25519 });
-  expect(toHex(key.publicKey)).toBe(PUBLIC_KEY);
+  expect(toHex(loadPlayerSecret({ playerShelf, randomBytes: () => fromHex(SECRET) }))).toBe(SECRET);
 });

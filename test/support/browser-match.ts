@@ -30,7 +30,7 @@ export async function untilPlaying(...pages: Page[]) {
   await Promise.all(pages.map((page) => until(page, expression)));
 }
 
-export async function untilPath(path: 'direct' | 'relay', ...pages: Page[]) {
+export async function untilPath(path: 'direct' | 'hub-relay', ...pages: Page[]) {
   const expression = `playmesh.peer.links().length > 0 && playmesh.peer.links().every(({ path }) => path === '${path}')`;
   await Promise.all(pages.map((page) => until(page, expression)));
 }

@@ -8,7 +8,8 @@ import { WebSocket } from 'ws';
 import { connect } from 'playmesh';
 import { startHub } from 'playmesh/hub';
 import { decode, encode } from '../../src/wire/codec.js';
-import { FromHub, ToHub, WIRE_VERSION } from '../../src/wire/hub-protocol.js';
+import { FromHub, ToHub } from '../../src/wire/hub-protocol.js';
+import { helloFor } from './hello.js';
 
 /** Patient, since the machine may be busy. */
 export const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 5 });
@@ -43,9 +44,13 @@ export async function rawClient(hub) {
   const send = (message) => socket.send(encode(ToHub, message));
   const next = (type) =>
     vi.waitUntil(() => messages.find((each) => each.type === type), { timeout: 30_000, interval: 5 });
-  async function hello(ticket?, attempt = 0) {
-    send({ type: 'hello', version: WIRE_VERSION, incarnation: 1, attempt, ticket });
-    return (await next('welcome')).ticket;
+  /** Gives the certificate. Clients are all one player, unless `changes` says otherwise. */
+  async function hello(earlier?, changes = {}) {
+    sayHello(earlier, changes);
+    return (await next('welcome')).certificate;
   }
-  return { socket, messages, closed, send, next, hello };
+  async function sayHello(earlier?, changes = {}) {
+    send({ ...(await helloFor((await next('challenge')).nonce, changes)), earlier });
+  }
+  return { socket, messages, closed, send, next, hello, sayHello };
 }

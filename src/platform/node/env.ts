@@ -4,7 +4,7 @@ import type { Env } from '../../base/env.js';
 import { openSocket, type StandardSocket } from '../browser/socket.js';
 import { nodeClock } from './clock.js';
 import { DataFolder } from './data-folder.js';
-import { nodeEd25519 } from './ed25519.js';
+import { nodeCrypto, nodeEd25519 } from './crypto.js';
 
 const MAX_MESSAGE_BYTES = 256 * 1024;
 /** A closed peer must not keep its process waiting for a hub that has stopped answering. */
@@ -15,6 +15,7 @@ export function nodeEnv(socketUrl: string, dataDir: string | undefined): Env {
   return {
     ...nodeClock,
     ed25519: nodeEd25519,
+    crypto: nodeCrypto,
     log: (error) => console.error(error),
     playerShelf: dataDir === undefined ? new Map<string, string>() : new DataFolder(dataDir),
     // Two processes may share a folder, and must still be two peers.

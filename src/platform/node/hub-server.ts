@@ -6,31 +6,34 @@ import { checkOption } from '../../base/check.js';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { HubCore } from '../../hub/hub.js';
 import { DEFAULT_LIMITS, type HubLimits } from '../../hub/limits.js';
+import { checkTurnOptions } from '../../hub/turn.js';
 import type { Hub, HubOptions } from '../../hub/types.js';
 import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.js';
+import { clientAddress } from './client-address.js';
 import { serveFolder } from './files.js';
-import { hubEnv } from './hub-key.js';
+import { hubEnv } from './hub-env.js';
 
 export const DEFAULT_PORT = 8080;
 const CLOSE_TIMEOUT_MS = 1000;
 
 /** Node only. Port 0 picks a free one. Binds loopback unless `host` says otherwise. */
 export async function startHub(options: HubOptions = {}): Promise<Hub> {
-  checkOption.object('The options of startHub', options, ['port', 'host', 'dataDir', 'files', 'limits']);
-  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files } = options;
+  checkOption.object('The options of startHub', options, ['port', 'host', 'dataDir', 'files', 'turn', 'limits']);
+  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, turn } = options;
   checkOption.integer('port', port, 0, 65_535);
   checkOption.text('host', host, 255);
   if (dataDir !== undefined) checkOption.text('dataDir', dataDir, 4096);
+  if (turn !== undefined) checkTurnOptions(turn);
 
   const server = createServer(files === undefined ? sayWhatThisIs : serveFolder(files));
-  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits));
+  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), turn);
   // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
   const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
   const sockets = new WebSocketServer(socketOptions);
   server.on('upgrade', (request, stream, head) => {
     // Any prefix will do, since a proxy may or may not strip its own.
     if (!request.url?.split('?')[0]?.endsWith(`/${HUB_SOCKET_PATH}`)) stream.destroy();
-    else sockets.handleUpgrade(request, stream, head, (socket) => admit(core, socket));
+    else sockets.handleUpgrade(request, stream, head, (socket) => admit(core, socket, clientAddress(request)));
   });
   await listen(server, port, host);
 
@@ -42,6 +45,8 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     get stats() {
       return core.stats;
     },
+    revoke: (id) => core.revoke(id),
+    rotateKey: (how) => core.rotateKey(how),
     close: () =>
       (closed ??= new Promise((done) => {
         core.close();
@@ -52,14 +57,17 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
   };
 }
 
-function admit(core: HubCore, socket: WebSocket): void {
-  const events = core.accept({
-    get bufferedBytes() {
-      return socket.bufferedAmount;
+function admit(core: HubCore, socket: WebSocket, address: string | undefined): void {
+  const events = core.accept(
+    {
+      get bufferedBytes() {
+        return socket.bufferedAmount;
+      },
+      send: (message) => socket.send(message),
+      close: () => socket.close(),
     },
-    send: (message) => socket.send(message),
-    close: () => socket.close(),
-  });
+    address,
+  );
   socket.on('message', (data) => events.message(data as Buffer));
   socket.on('close', () => events.close());
   socket.on('error', ({ code }: NodeJS.ErrnoException) => {

@@ -1,6 +1,6 @@
-// Ed25519 in plain JavaScript. It is slow and large, but runs anywhere and waits for nothing outside the program.
-import { ed25519 } from '@noble/curves/ed25519.js';
-import type { Ed25519 } from '../base/env.js';
+// Both curves in plain JavaScript. They are slow and large, but run anywhere and wait for nothing outside the program.
+import { ed25519, x25519 } from '@noble/curves/ed25519.js';
+import type { Ed25519, ExchangeKey } from '../base/env.js';
 
 export const portableEd25519: Ed25519 = {
   keyOf(secret) {
@@ -22,3 +22,16 @@ export const portableEd25519: Ed25519 = {
     }
   },
 };
+
+export function portableExchangeKeyOf(secret: Uint8Array): Promise<ExchangeKey> {
+  return Promise.resolve({
+    publicKey: x25519.getPublicKey(secret),
+    agree(theirPublicKey) {
+      try {
+        return Promise.resolve(x25519.getSharedSecret(secret, theirPublicKey));
+      } catch {
+        return Promise.resolve(undefined);
+      }
+    },
+  });
+}
