@@ -5,9 +5,11 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { chaos } from './chaos.js';
 import { congestion } from './congestion.js';
 import { delay } from './delay.js';
+import { failover } from './failover.js';
 import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
 import { models } from './models.js';
+import { overhead } from './overhead.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { recovery } from './recovery.js';
@@ -26,6 +28,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   recovery,
   congestion,
   prediction,
+  overhead,
+  failover,
   chaos,
 };
 

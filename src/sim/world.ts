@@ -30,6 +30,7 @@ interface Resident {
 
 export class SimWorld implements Sim {
   hub: HubCore | undefined;
+  readonly hubEnv: HubEnv;
   readonly #scheduler: Scheduler;
   readonly #seed: number;
   readonly #network: SimNetwork;
@@ -37,7 +38,7 @@ export class SimWorld implements Sim {
   readonly #machines: Machine[] = [];
   readonly #residents = new WeakMap<Peer, Resident>();
   readonly #hubMachine: Machine;
-  readonly #hubEnv: HubEnv;
+
   readonly #curves: Curves;
   #islands = 0;
 
@@ -47,7 +48,7 @@ export class SimWorld implements Sim {
     this.#network = new SimNetwork(scheduler, network, hubNetwork);
     this.#hubMachine = new Machine(scheduler, -1, new Random().seed(seed, -1), 0, Infinity);
     this.#curves = realCrypto ? realCurves : standInCurves(this.#hubMachine.random.bytes(16));
-    this.#hubEnv = {
+    this.hubEnv = {
       ...clockOf(this.#hubMachine),
       dateMs: () => FIRST_DATE_MS + Math.floor(scheduler.nowMs),
       ed25519: cryptoOn(this.#hubMachine, this.#curves).ed25519,
@@ -147,7 +148,7 @@ export class SimWorld implements Sim {
   }
 
   startHub(): void {
-    this.hub ??= new HubCore(this.#hubEnv);
+    this.hub ??= new HubCore(this.hubEnv);
   }
 
   traffic(peer: Peer): Traffic {
