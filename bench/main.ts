@@ -10,6 +10,7 @@ import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
 import { models } from './models.js';
 import { overhead } from './overhead.js';
+import { nat } from './nat.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { recovery } from './recovery.js';
@@ -31,6 +32,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   overhead,
   failover,
   chaos,
+  nat,
 };
 
 function parseSeeds(text: string): number {

@@ -19,6 +19,8 @@ export function hubCommand(): Command {
     .option('--host <address>', '0.0.0.0 lets other machines connect', '127.0.0.1')
     .option('--files <folder>', "serve a game's files from this folder")
     .option('--data-dir <folder>', 'keep the key here, so that peers keep their ids across restarts')
+    .option('--stun <port>', 'answer STUN on another UDP port than --port', (text) => ({ port: parsePort(text) }))
+    .option('--no-stun', 'do not answer STUN')
     .option('--turn <urls...>', 'a TURN server, such as turn:turn.example.com:3478')
     .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
     .option('--revoke <ids...>', 'shut out these peers or players for good')

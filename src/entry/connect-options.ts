@@ -7,12 +7,15 @@ export interface ConnectOptions extends PeerOptions {
   signal?: AbortSignal;
   /** Node only: a folder that keeps `player` from one run to the next. */
   dataDir?: string;
+  /** Node only: the UDP port at which other Node peers reach this one. Browsers use the next. Any free one by default. */
+  udpPort?: number;
 }
 
 export function checkConnectOptions(options: ConnectOptions): void {
-  checkOption.object('The options of connect', options, ['signal', 'dataDir', ...PEER_OPTIONS]);
+  checkOption.object('The options of connect', options, ['signal', 'dataDir', 'udpPort', ...PEER_OPTIONS]);
   checkOption.signal('signal', options.signal);
   if (options.dataDir !== undefined) checkOption.text('dataDir', options.dataDir, 4096);
+  if (options.udpPort !== undefined) checkOption.integer('udpPort', options.udpPort, 1024, 65_534);
 }
 
 export function socketUrlOf(hub: unknown): string {

@@ -9,5 +9,5 @@ export * from './common.js';
 /** `hub` is an http(s) or ws(s) URL; in a browser it defaults to the page's origin. */
 export async function connect(hub?: string, options: ConnectOptions = {}): Promise<Peer> {
   checkConnectOptions(options);
-  return openPeer(nodeEnv(socketUrlOf(hub), options.dataDir), options);
+  return openPeer(nodeEnv(socketUrlOf(hub), options), options);
 }

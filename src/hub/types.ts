@@ -12,6 +12,8 @@ export interface HubOptions {
   dataDir?: string;
   /** A folder to serve over HTTP, such as a built game. */
   files?: string;
+  /** The hub answers STUN by UDP, on the port number of HTTP unless this says otherwise. */
+  stun?: false | { port: number };
   /** A TURN server for browsers whose routers allow no direct path. */
   turn?: TurnOptions;
   limits?: Partial<HubLimits>;

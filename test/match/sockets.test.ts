@@ -1,4 +1,4 @@
-// Matches between Node peers, through a real hub on loopback.
+// Matches between Node peers, with a real hub on loopback.
 import { expect, test, vi } from 'vitest';
 import { testHub, testPeer } from '../support/loopback.js';
 import { scripted, sit, watch } from '../support/tally.js';

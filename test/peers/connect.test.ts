@@ -33,13 +33,14 @@ async function webSocketServer() {
 const failureOf = (...args) => connect(...args).catch((error) => error);
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
 
-test('Node peers exchange messages through the relay, and all arrive before a close', async () => {
+test.each(['direct', 'hub-relay'])('Node peers exchange messages (%s), and all arrive before a close', async (path) => {
   const { url } = await testHub();
-  const [a, b] = [await testPeer(url), await testPeer(`${url.replace('http', 'ws')}/behind/a/proxy/`)];
+  const a = await testPeer(url, { relayOnly: path === 'hub-relay' });
+  const b = await testPeer(`${url.replace('http', 'ws')}/behind/a/proxy/`);
   const [atA, atB] = [collect(a), collect(b)];
   await b.channel('data').send(a.id, numbered(7, 600_000));
   await until(() => expect(atA).toEqual([7]));
-  expect(a.links()).toMatchObject([{ peer: b.id, path: 'hub-relay' }]);
+  await until(() => expect(a.links()).toMatchObject([{ peer: b.id, path }]));
   for (const number of range(5000)) a.channel('data').send(b.id, numbered(number));
   await a.close();
   expect(atB).toEqual(range(5000));

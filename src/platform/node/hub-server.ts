@@ -1,9 +1,8 @@
-// The hub on real sockets: one HTTP server for its WebSocket and for a game's files.
-import { createServer, type RequestListener, type Server } from 'node:http';
+// The hub on real sockets: one HTTP server for its WebSocket and for a game's files, and STUN beside it.
+import { createServer, type RequestListener } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { checkOption } from '../../base/check.js';
-import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { HubCore } from '../../hub/hub.js';
 import { DEFAULT_LIMITS, type HubLimits } from '../../hub/limits.js';
 import { checkTurnOptions } from '../../hub/turn.js';
@@ -12,17 +11,27 @@ import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.
 import { clientAddress } from './client-address.js';
 import { serveFolder } from './files.js';
 import { hubEnv } from './hub-env.js';
+import { bindPorts, checkStunOptions } from './hub-ports.js';
 
 export const DEFAULT_PORT = 8080;
 const CLOSE_TIMEOUT_MS = 1000;
 
 /** Node only. Port 0 picks a free one. Binds loopback unless `host` says otherwise. */
 export async function startHub(options: HubOptions = {}): Promise<Hub> {
-  checkOption.object('The options of startHub', options, ['port', 'host', 'dataDir', 'files', 'turn', 'limits']);
-  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, turn } = options;
+  checkOption.object('The options of startHub', options, [
+    'port',
+    'host',
+    'dataDir',
+    'files',
+    'stun',
+    'turn',
+    'limits',
+  ]);
+  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, stun, turn } = options;
   checkOption.integer('port', port, 0, 65_535);
   checkOption.text('host', host, 255);
   if (dataDir !== undefined) checkOption.text('dataDir', dataDir, 4096);
+  checkStunOptions(stun);
   if (turn !== undefined) checkTurnOptions(turn);
 
   const server = createServer(files === undefined ? sayWhatThisIs : serveFolder(files));
@@ -35,11 +44,19 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     if (!request.url?.split('?')[0]?.endsWith(`/${HUB_SOCKET_PATH}`)) stream.destroy();
     else sockets.handleUpgrade(request, stream, head, (socket) => admit(core, socket, clientAddress(request)));
   });
-  await listen(server, port, host);
+  const stunServer = await bindPorts(server, { host, port, stun }, core.drops);
+  core.stunPort = stunServer?.port ?? 0;
 
   const isEverywhere = host === '0.0.0.0' || host === '::';
   const reachableHost = isEverywhere ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host;
   let closed: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    core.close();
+    for (const socket of sockets.clients) socket.terminate();
+    const serverClosed = new Promise((done) => server.close(done));
+    server.closeAllConnections();
+    await Promise.all([serverClosed, stunServer?.close()]);
+  };
   return {
     url: `http://${reachableHost}:${(server.address() as AddressInfo).port}`,
     get stats() {
@@ -47,13 +64,7 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     },
     revoke: (id) => core.revoke(id),
     rotateKey: (how) => core.rotateKey(how),
-    close: () =>
-      (closed ??= new Promise((done) => {
-        core.close();
-        for (const socket of sockets.clients) socket.terminate();
-        server.close(() => done());
-        server.closeAllConnections();
-      })),
+    close: () => (closed ??= close()),
   };
 }
 
@@ -90,14 +101,3 @@ const sayWhatThisIs: RequestListener = (request, response) => {
   response.writeHead(request.url === '/' ? 200 : 404, { 'content-type': 'text/plain' });
   response.end('This is a playmesh hub. Pass its address to connect().\n');
 };
-
-function listen(server: Server, port: number, host: string): Promise<void> {
-  return new Promise((done, fail) => {
-    server.on('error', (cause: NodeJS.ErrnoException) => {
-      const inUse = `Port ${port} is in use on ${host}. Stop what is using it, or choose another port; 0 picks a free one.`;
-      if (cause.code === 'EADDRINUSE') fail(new PlaymeshError('port-in-use', inUse, { cause }));
-      else fail(wrapThrown('cannot-listen', `The hub cannot listen on ${host}, port ${port}; choose another`, cause));
-    });
-    server.listen(port, host, done);
-  });
-}
