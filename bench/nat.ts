@@ -66,6 +66,9 @@ export async function nat({ progress }: Setting): Promise<Report> {
   let connected = 0;
 
   const lab = await NatLab.open();
+  // Namespaces outlive their process.
+  const interrupt = (): void => void lab.close().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt);
   try {
     const homes = [lab.internet.addHome(), lab.internet.addHome()];
     for (const [pair, runtimes] of Object.entries(PAIRS)) {
@@ -92,6 +95,7 @@ export async function nat({ progress }: Setting): Promise<Report> {
       await Promise.all(actors.map((actor) => actor.stop()));
     }
   } finally {
+    process.off('SIGINT', interrupt);
     await lab.close();
   }
 

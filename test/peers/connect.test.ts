@@ -125,9 +125,15 @@ test.each([undefined, '', 'localhost:8080', 'ftp://localhost', 'http://', 8080])
   },
 );
 
-test.each([null, { signal: true }, { timeout: 1 }, { iceServers: {} }, { iceServers: [{ urls: 'localhost' }] }])(
-  'the options %j are refused',
-  async (options) => expect(await failureOf((await testHub()).url, options)).toMatchObject({ code: 'bad-option' }),
+test.each([
+  null,
+  { signal: true },
+  { timeout: 1 },
+  { udpPort: 80 },
+  { iceServers: {} },
+  { iceServers: [{ urls: 'localhost' }] },
+])('the options %j are refused', async (options) =>
+  expect(await failureOf((await testHub()).url, options)).toMatchObject({ code: 'bad-option' }),
 );
 
 test.each([
