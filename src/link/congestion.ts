@@ -14,6 +14,8 @@ import type { RoundTrip } from './round-trip.js';
 
 // Rates are in bytes a millisecond.
 const FIRST_RATE = 1000;
+/** The start would take too long from less. */
+const LEAST_FIRST_RATE = 16;
 const MIN_RATE = 2;
 const MAX_RATE = 1_000_000;
 const FIRST_FLIGHT_BYTES = 16 * MAX_PACKET_BYTES;
@@ -24,6 +26,7 @@ const START_GAIN = 0.5;
 const WARY_START_GAIN = 0.15;
 /** The share of the measured rate that a retreat keeps. */
 const RETREAT_TO = 0.85;
+/** Doubled on a shared path, where coming to even shares matters more than the last milliseconds. */
 const STEP_PER_SECOND = 3;
 /** After t seconds of probing, the rate grows by this times t² of itself each second, up to `MAX_GROWTH`. */
 const GROWTH = 0.02;
@@ -83,7 +86,7 @@ export class Congestion {
 
   /** `knownRate` is what an earlier controller of the link had found. */
   constructor(roundTrip: RoundTrip, knownRate: number, nowMs: number) {
-    this.rate = Math.min(FIRST_RATE, Math.max(knownRate, FIRST_RATE / 16));
+    this.rate = Math.min(FIRST_RATE, Math.max(knownRate, LEAST_FIRST_RATE));
     this.#startGain = knownRate < FIRST_RATE / 2 ? WARY_START_GAIN : START_GAIN;
     this.#queue = new QueueGauge(roundTrip, nowMs);
     this.lastSentMs = nowMs;
@@ -134,16 +137,18 @@ export class Congestion {
     const queue = this.#queue;
     const newBytes = Math.max(0, position - this.#sampledPosition);
     this.#sampledPosition += newBytes;
-    if (this.#retreat && position > this.#retreat.position) this.#endRetreat(nowMs);
+    if (this.#retreat && position > this.#retreat.position) this.#endRetreat(this.#retreat, nowMs);
     queue.add(sample, this.rate);
-    if (!this.#retreat && (this.#trustedBytes < Infinity ? queue.seesQueue : queue.seesStandingQueue)) {
+    // A first flight is too short for its queue to stand.
+    const isOvershot = this.#trustedBytes < Infinity && queue.seesQueue && queue.queueMs > 2 * CATCH_UP_MS;
+    if (!this.#retreat && (isOvershot || queue.seesStandingQueue)) {
       this.#retreat = { onset: queue.onset!, fromRate: this.rate, position: this.#position, pausedMs: 0 };
-      this.#stopGrowing();
     }
-    if (this.#retreat) return this.#retreatFurther(this.#retreat, sample, flight.runBytes > 0, nowMs);
+    if (this.#retreat) return this.#retreatFurther(this.#retreat, sample, flight.runBytes, nowMs);
     if (queue.onset) return;
     this.#unrest = undefined;
-    const isProved = flight.runBytes >= (3 / 4) * FIRST_FLIGHT_BYTES;
+    // A flight that is acknowledged all at once was held up somewhere, which hides how it queued.
+    const isProved = flight.runBytes >= (3 / 4) * FIRST_FLIGHT_BYTES && newBytes <= FIRST_FLIGHT_BYTES / 2;
     this.#trustedBytes = isProved ? Infinity : Math.max(this.#trustedBytes, 2 * flight.bytesInFlight);
     if (flight.runBytes > 0) this.#grow(Math.min(newBytes, flight.runBytes) / this.rate);
   }
@@ -177,7 +182,8 @@ export class Congestion {
     const seconds = (usedMs / 1000) * Math.max(1, NEARBY_MS / Math.max(1, baseMs));
     this.#probedSeconds += seconds;
     const growth = Math.min(MAX_GROWTH, GROWTH * this.#probedSeconds * this.#probedSeconds);
-    this.#setRate(this.rate + (Math.min(STEP_PER_SECOND, this.rate / 5) + growth * this.rate) * seconds);
+    const step = Math.min(STEP_PER_SECOND * (this.#queue.isShared ? 2 : 1), this.rate / 8);
+    this.#setRate(this.rate + (step + growth * this.rate) * seconds);
   }
 
   #stopGrowing(): void {
@@ -186,27 +192,33 @@ export class Congestion {
   }
 
   /** Each packet that was already on its way refines the measure of the bottleneck, and of the queue. */
-  #retreatFurther(retreat: Retreat, sample: Sample, wasHeldByRate: boolean, nowMs: number): void {
+  #retreatFurther(retreat: Retreat, sample: Sample, runBytes: number, nowMs: number): void {
     const { onset, fromRate } = retreat;
     const { queueMs, jitterMs, toleratedMs } = this.#queue;
     const spanMs = arrivalOf(sample) - arrivalOf(onset);
     // A queue that does not grow needs only the pause, if the rate was not in full use or has been cut for it already.
+    // Nor does it end the start, whose overshoot would make it grow.
     const isGrowing = sample.rttMs - onset.rttMs > Math.max(toleratedMs, spanMs / 16);
-    if (isGrowing || (wasHeldByRate && !this.#unrest)) {
-      const isMeasured = spanMs > toleratedMs && sample.position > onset.position;
-      const servedRate = isMeasured ? (sample.position - onset.position) / spanMs : Infinity;
+    const wasInFullUse = runBytes > sample.position - onset.position;
+    if (isGrowing || (wasInFullUse && !this.#unrest && this.#startGain === 0)) {
+      const isMeasured = spanMs > 2 * toleratedMs && sample.position > onset.position;
+      const servedRate = isMeasured ? (sample.position - onset.position) / (spanMs - jitterMs) : Infinity;
       this.#setRate(RETREAT_TO * Math.min(fromRate, servedRate));
+      this.#stopGrowing();
       this.#beforeLoss.rate = 0;
     }
-    const pauseMs = Math.min(MAX_PAUSE_MS, queueMs - 2 * jitterMs) - retreat.pausedMs;
+    const pauseMs = Math.min(MAX_PAUSE_MS, queueMs - jitterMs) - retreat.pausedMs;
     if (pauseMs <= 0) return;
     retreat.pausedMs += pauseMs;
     this.#freeAtMs = book(this.#freeAtMs, pauseMs, nowMs, 0);
   }
 
-  #endRetreat(nowMs: number): void {
+  #endRetreat({ fromRate }: Retreat, nowMs: number): void {
     this.#retreat = undefined;
-    this.#trustedBytes = Infinity;
+    if (this.rate < RETREAT_TO * RETREAT_TO * fromRate) {
+      this.#queue.slowed(fromRate, this.rate);
+      this.#trustedBytes = Infinity;
+    }
     this.#queue.forgetOnset();
     const unrest = (this.#unrest ??= { sinceMs: nowMs, rate: this.rate, retreats: 0 });
     if (++unrest.retreats < STUBBORN_RETREATS || nowMs - unrest.sinceMs < STUBBORN_MS) return;

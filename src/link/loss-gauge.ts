@@ -5,7 +5,7 @@
 const MIN_PACKETS = 32;
 /** More than this is never put down to nature. It allows for lost acks on a path that loses 40%. */
 const MAX_NATURAL_SHARE = 0.6;
-const TOLERATED_SHARE = 0.03;
+const TOLERATED_SHARE = 0.05;
 const TOLERATED_DEVIATIONS = 3;
 
 /** 'excess' asks for a lower rate, and 'mistaken' takes the last such request back. */

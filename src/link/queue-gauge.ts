@@ -15,6 +15,8 @@ const TOLERATED_GAPS = 0.6;
 const STANDING_MS = 24;
 /** The base is the least round trip of this period and the last. Senders empty the queue more often than that. */
 const BASE_PERIOD_MS = 5000;
+/** A few pings may have met a passing queue, and a gauge that began by tolerating it would miss the first flight's. */
+const MAX_FIRST_JITTER_MS = 10;
 const FULL_PACKET_BYTES = (7 / 8) * MAX_PACKET_BYTES;
 
 /** A packet whose round trip is known. */
@@ -33,6 +35,11 @@ class RecentMinimum {
 
   get value(): number {
     return Math.min(this.#current, this.#previous);
+  }
+
+  raise(by: number): void {
+    this.#current += by;
+    this.#previous += by;
   }
 
   add(value: number, nowMs: number): void {
@@ -61,12 +68,17 @@ export class QueueGauge {
 
   /** Begins with what the link's pings have shown. */
   constructor({ samples, minMs, meanMs, jitterMs }: RoundTrip, nowMs: number) {
-    this.jitterMs = jitterMs;
+    this.jitterMs = samples > 2 ? Math.min(jitterMs, MAX_FIRST_JITTER_MS) : 0;
     if (samples > 0) this.#leastOfAny.add((this.baseMs = Math.max(minMs, meanMs - 2 * jitterMs)), nowMs);
   }
 
   get toleratedMs(): number {
     return TOLERATED_MS + TOLERATED_JITTERS * this.jitterMs;
+  }
+
+  /** Alone, evenly paced packets meet an even delay. */
+  get isShared(): boolean {
+    return this.jitterMs > TOLERATED_MS / 2;
   }
 
   /** Whether too many samples in a row have queued to be chance. */
@@ -102,6 +114,11 @@ export class QueueGauge {
   forgetOnset(): void {
     this.onset = undefined;
     this.#samplesSinceOnset = 0;
+  }
+
+  /** A bottleneck that has slowed takes longer over each packet. If it has not, the next samples undo this. */
+  slowed(fromBytesPerMs: number, toBytesPerMs: number): void {
+    this.#leastOfFull.raise(MAX_PACKET_BYTES / toBytesPerMs - MAX_PACKET_BYTES / fromBytesPerMs);
   }
 
   /** Takes the round trips from now on for those of an empty path. */
