@@ -19,6 +19,7 @@ const LEAST_FIRST_RATE = 16;
 const MIN_RATE = 2;
 const MAX_RATE = 1_000_000;
 const FIRST_FLIGHT_BYTES = 16 * MAX_PACKET_BYTES;
+const KNOWN_FLIGHT_BYTES = 4 * FIRST_FLIGHT_BYTES;
 /** What may be in flight when even a first flight has had no answer in time. */
 const LEAST_FLIGHT_BYTES = 3 * MAX_PACKET_BYTES;
 /** Growth in each round trip of the start; less where an earlier controller has found the link to be slow. */
@@ -73,9 +74,10 @@ export class Congestion {
   #freeAtMs = -Infinity;
   #position = 0;
   #sampledPosition = 0;
+  #heldUpPosition = 0;
   #bytesInFlight = 0;
   /** Bounds what is in flight until the rate has been proved. */
-  #trustedBytes = FIRST_FLIGHT_BYTES;
+  #trustedBytes: number;
   #runBytes = 0;
   #heldByRate = false;
   #retreat: Retreat | undefined;
@@ -84,12 +86,17 @@ export class Congestion {
   /** What stood before the last cut for loss, and where that cut took effect. */
   #beforeLoss = { rate: 0, startGain: 0, probedSeconds: 0, position: 0 };
 
-  /** `knownRate` is what an earlier controller of the link had found. */
-  constructor(roundTrip: RoundTrip, knownRate: number, nowMs: number) {
-    this.rate = Math.min(FIRST_RATE, Math.max(knownRate, LEAST_FIRST_RATE));
-    this.#startGain = knownRate < FIRST_RATE / 2 ? WARY_START_GAIN : START_GAIN;
+  /** `provenRate` is what an earlier controller of the link had shown. The bottleneck is often the same on a new path. */
+  constructor(roundTrip: RoundTrip, provenRate: number | undefined, nowMs: number) {
+    this.rate = Math.min(FIRST_RATE, Math.max(provenRate ?? FIRST_RATE, LEAST_FIRST_RATE));
+    this.#startGain = this.rate < FIRST_RATE / 2 ? WARY_START_GAIN : START_GAIN;
+    this.#trustedBytes = provenRate === undefined ? FIRST_FLIGHT_BYTES : KNOWN_FLIGHT_BYTES;
     this.#queue = new QueueGauge(roundTrip, nowMs);
     this.lastSentMs = nowMs;
+  }
+
+  get provenRate(): number | undefined {
+    return this.#trustedBytes === Infinity || this.#startGain === 0 ? this.rate : undefined;
   }
 
   /** When the next packet may go. Infinity while too much is in flight, which guards against a path that has stalled. */
@@ -131,12 +138,16 @@ export class Congestion {
       this.#trustedBytes = this.#sampledPosition > 0 ? FIRST_FLIGHT_BYTES : LEAST_FLIGHT_BYTES;
   }
 
-  timed(flight: Flight, rttMs: number, nowMs: number): void {
+  /** `flight` is the newest packet of an ack that covered `ackedBytes`. */
+  timed(flight: Flight, rttMs: number, ackedBytes: number, nowMs: number): void {
     const { sentAtMs, bytes, position } = flight;
-    const sample = { sentAtMs, bytes, position, rttMs };
+    const sample = { sentAtMs, bytes, bytesPerMs: flight.rate, position, rttMs };
     const queue = this.#queue;
     const newBytes = Math.max(0, position - this.#sampledPosition);
     this.#sampledPosition += newBytes;
+    // What is acknowledged all at once was held up somewhere, which hides how it queued.
+    const isBunched = ackedBytes > Math.max((3 / 4) * FIRST_FLIGHT_BYTES, 2 * CATCH_UP_MS * this.rate);
+    if (isBunched && this.#trustedBytes < Infinity) this.#heldUpPosition = this.#position;
     if (this.#retreat && position > this.#retreat.position) this.#endRetreat(this.#retreat, nowMs);
     queue.add(sample, this.rate);
     // A first flight is too short for its queue to stand.
@@ -147,8 +158,8 @@ export class Congestion {
     if (this.#retreat) return this.#retreatFurther(this.#retreat, sample, flight.runBytes, nowMs);
     if (queue.onset) return;
     this.#unrest = undefined;
-    // A flight that is acknowledged all at once was held up somewhere, which hides how it queued.
-    const isProved = flight.runBytes >= (3 / 4) * FIRST_FLIGHT_BYTES && newBytes <= FIRST_FLIGHT_BYTES / 2;
+    if (position <= this.#heldUpPosition) return;
+    const isProved = flight.runBytes >= (3 / 4) * FIRST_FLIGHT_BYTES;
     this.#trustedBytes = isProved ? Infinity : Math.max(this.#trustedBytes, 2 * flight.bytesInFlight);
     if (flight.runBytes > 0) this.#grow(Math.min(newBytes, flight.runBytes) / this.rate);
   }
@@ -200,7 +211,8 @@ export class Congestion {
     // Nor does it end the start, whose overshoot would make it grow.
     const isGrowing = sample.rttMs - onset.rttMs > Math.max(toleratedMs, spanMs / 16);
     const wasInFullUse = runBytes > sample.position - onset.position;
-    if (isGrowing || (wasInFullUse && !this.#unrest && this.#startGain === 0)) {
+    const needsCut = isGrowing || (wasInFullUse && !this.#unrest && this.#startGain === 0);
+    if (needsCut && this.#queue.onset === onset) {
       const isMeasured = spanMs > 2 * toleratedMs && sample.position > onset.position;
       const servedRate = isMeasured ? (sample.position - onset.position) / (spanMs - jitterMs) : Infinity;
       this.#setRate(RETREAT_TO * Math.min(fromRate, servedRate));

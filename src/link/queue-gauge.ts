@@ -1,5 +1,6 @@
 // The first sign of congestion: round trips that stay above the path's base by more than its noise explains.
 import { MAX_PACKET_BYTES } from './limits.js';
+import { CATCH_UP_MS } from './pacing.js';
 import type { RoundTrip } from './round-trip.js';
 
 /** The queue that is tolerated on a path without jitter. */
@@ -15,8 +16,8 @@ const TOLERATED_GAPS = 0.6;
 const STANDING_MS = 24;
 /** The base is the least round trip of this period and the last. Senders empty the queue more often than that. */
 const BASE_PERIOD_MS = 5000;
-/** A few pings may have met a passing queue, and a gauge that began by tolerating it would miss the first flight's. */
-const MAX_FIRST_JITTER_MS = 10;
+/** A few pings say little of the jitter. Too little would end the start for nothing, and too much would hide its queue. */
+const FIRST_JITTER_MS = { least: 6, most: 14 };
 const FULL_PACKET_BYTES = (7 / 8) * MAX_PACKET_BYTES;
 
 /** A packet whose round trip is known. */
@@ -24,6 +25,8 @@ export interface Sample {
   readonly sentAtMs: number;
   readonly rttMs: number;
   readonly bytes: number;
+  /** The rate at which it was paced. */
+  readonly bytesPerMs: number;
   /** The paced bytes sent up to and with this packet. */
   readonly position: number;
 }
@@ -68,7 +71,7 @@ export class QueueGauge {
 
   /** Begins with what the link's pings have shown. */
   constructor({ samples, minMs, meanMs, jitterMs }: RoundTrip, nowMs: number) {
-    this.jitterMs = samples > 2 ? Math.min(jitterMs, MAX_FIRST_JITTER_MS) : 0;
+    this.jitterMs = Math.min(FIRST_JITTER_MS.most, Math.max(FIRST_JITTER_MS.least, samples > 2 ? jitterMs : 0));
     if (samples > 0) this.#leastOfAny.add((this.baseMs = Math.max(minMs, meanMs - 2 * jitterMs)), nowMs);
   }
 
@@ -94,6 +97,11 @@ export class QueueGauge {
 
   add(sample: Sample, bytesPerMs: number): void {
     const { rttMs, sentAtMs } = sample;
+    if (this.#last) {
+      // A queue that had time to empty between two samples is not the same queue.
+      const idleMs = sentAtMs - this.#last.sentAtMs - (sample.position - this.#last.position) / sample.bytesPerMs;
+      if (idleMs > this.queueMs + CATCH_UP_MS) this.forgetOnset();
+    }
     this.#leastOfAny.add(rttMs, sentAtMs);
     this.#leastOfFull.add(sample.bytes >= FULL_PACKET_BYTES ? rttMs : Infinity, sentAtMs);
     const gapMs = MAX_PACKET_BYTES / bytesPerMs;

@@ -43,6 +43,8 @@ export class SentPackets {
 
   acknowledge({ numbers, delayMs }: Ack, nowMs: number): void {
     const isAfterOutage = nowMs - this.#lastAckMs > 2 * this.roundTrip.timeoutMs;
+    const newest = this.#byNumber.get(numbers[0]!);
+    let ackedBytes = 0;
     for (const number of numbers) {
       const sent = this.#byNumber.get(number);
       if (sent === undefined) continue;
@@ -52,12 +54,13 @@ export class SentPackets {
       const lateMs = sent.flight ? nowMs - sent.atMs - sent.timeoutMs : 0;
       this.#reorderingMs = Math.max(this.#reorderingMs, Math.min(1.25 * lateMs, this.roundTrip.meanMs / 2));
       this.#settle(sent, 'acked');
-      if (number === numbers[0] && number >= this.#firstTimed) {
-        const rttMs = Math.max(0, nowMs - sent.atMs - delayMs);
-        this.roundTrip.add(rttMs);
-        sent.flight?.controller.timed(sent.flight, rttMs, nowMs);
-      }
+      ackedBytes += sent.flight?.bytes ?? 0;
       for (const fragment of sent.fragments) fragment.outbox.acknowledge(fragment);
+    }
+    if (newest && newest.number >= this.#firstTimed) {
+      const rttMs = Math.max(0, nowMs - newest.atMs - delayMs);
+      this.roundTrip.add(rttMs);
+      newest.flight?.controller.timed(newest.flight, rttMs, ackedBytes, nowMs);
     }
     // What was lost while nothing at all got through says nothing about the rate.
     if (isAfterOutage) while ((this.#unjudged.at(0)?.number ?? Infinity) < this.newestAcked) this.#unjudged.shift();
@@ -72,7 +75,9 @@ export class SentPackets {
       for (const fragment of sent.fragments) fragment.outbox.resend(fragment);
     }
     for (let sent = this.#unjudged.at(0); sent; sent = this.#unjudged.at(0)) {
-      if (sent.state === 'awaited' || sent.number > this.newestAcked) break;
+      // A needless resend costs one packet, and a needless cut of the rate much more, so the verdict waits longer.
+      const mayYetArrive = sent.state !== 'acked' && nowMs - sent.atMs < 1.5 * sent.timeoutMs;
+      if (mayYetArrive || sent.number > this.newestAcked) break;
       this.#unjudged.shift();
       sent.flight!.controller.judged(sent.flight!, sent.state === 'givenUp');
     }

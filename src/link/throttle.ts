@@ -12,7 +12,7 @@ export class Throttle {
   /** When packets that were held back may go. Infinity if there are none, or only an ack can free them. */
   dueMs = Infinity;
   #congestion: Congestion | undefined;
-  #knownRate = Infinity;
+  #provenRate: number | undefined;
   #budgetAtMs = -Infinity;
 
   isOpen(nowMs: number): boolean {
@@ -21,7 +21,7 @@ export class Throttle {
 
   send(bytes: number, roundTrip: RoundTrip, uplink: Uplink, nowMs: number): Flight {
     this.#budgetAtMs = uplink.spendPaced(bytes, nowMs);
-    this.#congestion ??= new Congestion(roundTrip, this.#knownRate, nowMs);
+    this.#congestion ??= new Congestion(roundTrip, this.#provenRate, nowMs);
     return this.#congestion.send(bytes, nowMs);
   }
 
@@ -32,9 +32,8 @@ export class Throttle {
     this.dueMs = hasMore ? this.#readyAtMs + TIMER_SLACK_MS : Infinity;
   }
 
-  /** Only a hint of the rate is kept, since the bottleneck is often the same on another path. */
   restart(): void {
-    this.#knownRate = this.#congestion?.rate ?? this.#knownRate;
+    this.#provenRate = this.#congestion?.provenRate ?? this.#provenRate;
     this.#congestion = undefined;
   }
 
