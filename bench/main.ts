@@ -16,12 +16,14 @@ import { prediction } from './prediction.js';
 import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
+import { throughput } from './throughput.js';
 
 // The timed ones come first, before other work has shaped the compiler's view of the engine. `plain` leads, because
 // the swarm's schema has the keys of its entities, and an engine that has seen both boxes every entity's numbers.
 const BENCHMARKS: Record<string, Benchmark> = {
   plain,
   rollback,
+  throughput,
   'input-bytes': inputBytes,
   loss,
   delay,

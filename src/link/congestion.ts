@@ -36,6 +36,8 @@ const MAX_GROWTH = 1.5;
 const NEARBY_MS = 10;
 /** For this long after a cut, the rate is still below the one that was borne. */
 const SAFE_SECONDS = 1;
+/** An ack covers no more than this of sending, unless the packets arrived in a bunch. */
+const BUNCH_MS = 10;
 const MAX_PAUSE_MS = 1000;
 /** A delay that outlasts this many retreats and this long is not of this sender's making: the path has grown longer. */
 const STUBBORN_RETREATS = 3;
@@ -96,7 +98,7 @@ export class Congestion {
   }
 
   get provenRate(): number | undefined {
-    return this.#trustedBytes === Infinity || this.#startGain === 0 ? this.rate : undefined;
+    return this.#trustedBytes === Infinity || this.rate < FIRST_RATE / 2 ? this.rate : undefined;
   }
 
   /** When the next packet may go. Infinity while too much is in flight, which guards against a path that has stalled. */
@@ -146,7 +148,7 @@ export class Congestion {
     const newBytes = Math.max(0, position - this.#sampledPosition);
     this.#sampledPosition += newBytes;
     // What is acknowledged all at once was held up somewhere, which hides how it queued.
-    const isBunched = ackedBytes > Math.max((3 / 4) * FIRST_FLIGHT_BYTES, 2 * CATCH_UP_MS * this.rate);
+    const isBunched = ackedBytes > BUNCH_MS * Math.max(FIRST_RATE, this.rate);
     if (isBunched && this.#trustedBytes < Infinity) this.#heldUpPosition = this.#position;
     if (this.#retreat && position > this.#retreat.position) this.#endRetreat(this.#retreat, nowMs);
     queue.add(sample, this.rate);
@@ -213,7 +215,7 @@ export class Congestion {
     const wasInFullUse = runBytes > sample.position - onset.position;
     const needsCut = isGrowing || (wasInFullUse && !this.#unrest && this.#startGain === 0);
     if (needsCut && this.#queue.onset === onset) {
-      const isMeasured = spanMs > 2 * toleratedMs && sample.position > onset.position;
+      const isMeasured = spanMs > toleratedMs && sample.position > onset.position;
       const servedRate = isMeasured ? (sample.position - onset.position) / (spanMs - jitterMs) : Infinity;
       this.#setRate(RETREAT_TO * Math.min(fromRate, servedRate));
       this.#stopGrowing();

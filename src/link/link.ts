@@ -170,10 +170,11 @@ export class Link implements Receiver {
     }
     for (;;) {
       const ack = this.#received.owedAck(nowMs);
-      const roomBytes = MAX_PACKET_BYTES - MAX_HEADER_BYTES;
-      const load = this.#load(roomBytes - (ack ? ackBytes(ack) : 0), nowMs);
+      const roomBytes = MAX_PACKET_BYTES - MAX_HEADER_BYTES - (ack ? ackBytes(ack) : 0);
+      const leave = this.#throttle.leave(this.#owner.uplink, nowMs);
+      const load = this.#outboxes.load(roomBytes, leave, nowMs);
       // A full fragment leaves no room for a long ack, which then goes ahead of it.
-      const isInTheWay = ack && this.#outboxes.hasMore && this.#throttle.isOpen(nowMs);
+      const isInTheWay = ack && this.#outboxes.hasMore && leave.mayPace;
       if (!load && !isInTheWay && nowMs < Math.min(this.#received.ackDueMs, this.#pingDueMs)) break;
       this.#transmit(ack, load ?? NO_LOAD, nowMs);
     }
@@ -198,11 +199,6 @@ export class Link implements Receiver {
   get #resendAfterMs(): number {
     const backoffMs = Math.min(MAX_BACKOFF_MS, (this.#lastPingMs - this.#firstUnansweredMs) / 2);
     return Math.max(this.roundTrip.timeoutMs + ACK_DELAY_MS, backoffMs);
-  }
-
-  #load(roomBytes: number, nowMs: number): Load | undefined {
-    const mayHurry = this.#owner.uplink.hasRoomForUrgent(nowMs);
-    return this.#outboxes.load(roomBytes, this.#throttle.isOpen(nowMs), mayHurry, nowMs);
   }
 
   #transmit(ack: Ack | undefined, { frames, reliable, paced }: Load, nowMs: number): void {

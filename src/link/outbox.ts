@@ -15,7 +15,7 @@ import { book } from './pacing.js';
 import { type Binding, type Frame, frameHeaderBytes, isReliable } from './packet.js';
 
 /** A lane with no more than this to send is urgent, and is not paced, as long as it keeps to a modest rate. */
-const URGENT_BYTES = 512;
+const LIGHT_BYTES = 512;
 const URGENT_BYTES_PER_MS = 24;
 const URGENT_BURST_MS = 100;
 /** Beyond this the oldest waiting unreliable messages are dropped. A sender that heeds backpressure never gets here. */
@@ -137,10 +137,14 @@ export class Outbox {
     return frameHeaderBytes(this.#opened ? undefined : this.binding) + dataBytes;
   }
 
+  /** Whether all that the lane has to send would leave a packet half empty. */
+  get isLight(): boolean {
+    return this.unsentBytes <= LIGHT_BYTES && (this.#resends?.at(0)?.message.length ?? 0) <= LIGHT_BYTES;
+  }
+
   /** Whether a frame of this size may skip pacing. If so, it is counted as having done that. */
   claimUrgency(frameBytes: number, nowMs: number): boolean {
-    const isSmall = this.unsentBytes <= URGENT_BYTES && (this.#resends?.at(0)?.message.length ?? 0) <= URGENT_BYTES;
-    if (!isSmall || this.#urgentAtMs > nowMs) return false;
+    if (!this.isLight || this.#urgentAtMs > nowMs) return false;
     this.#urgentAtMs = book(this.#urgentAtMs, frameBytes / URGENT_BYTES_PER_MS, nowMs, URGENT_BURST_MS);
     return true;
   }
@@ -222,7 +226,7 @@ export class Outbox {
     this.#sender.wake(this);
   }
 
-  /** Adds `data` to the newest message, if that still waits and both fit in a fragment. Nothing ever waits for this. */
+  /** Adds `data` to the newest message, if that still waits and both fit in a fragment. */
   #coalesce(data: Uint8Array): boolean {
     const message = this.#newest;
     if (message === undefined || !this.reliable) return false;

@@ -14,6 +14,14 @@ export interface Load {
   paced: boolean;
 }
 
+/** What may go at this moment. */
+export interface Leave {
+  readonly mayHurry: boolean;
+  readonly mayPace: boolean;
+  /** A packet has only just left, so a few bytes that are not urgent may wait for more to join them. */
+  readonly mayGather: boolean;
+}
+
 export class Outboxes implements Sender {
   pendingBytes = 0;
   windowBytes = 0;
@@ -62,7 +70,7 @@ export class Outboxes implements Sender {
   }
 
   /** Fills one packet, by priority. Lanes of equal priority take turns. Undefined if nothing may go. */
-  load(roomBytes: number, mayPace: boolean, mayHurry: boolean, nowMs: number): Load | undefined {
+  load(roomBytes: number, { mayHurry, mayPace, mayGather }: Leave, nowMs: number): Load | undefined {
     let load: Load | undefined;
     this.hasMore = false;
     for (let place = 0; place < this.#awake.length;) {
@@ -75,10 +83,11 @@ export class Outboxes implements Sender {
         continue;
       }
       const isUrgent = bytes <= roomBytes && mayHurry && outbox.claimUrgency(bytes, nowMs);
-      if (!isUrgent && (!mayPace || bytes > roomBytes)) {
+      const gathers = mayGather && load === undefined && outbox.isLight;
+      if (!isUrgent && (!mayPace || gathers || bytes > roomBytes)) {
         this.hasMore = true;
         // What does not fit begins the next packet, and only what is urgent may pass it.
-        mayPace = false;
+        mayPace &&= gathers;
         place++;
         continue;
       }

@@ -1,5 +1,6 @@
 // When a link may send its next paced packet: once both its congestion controller and the peer's budget allow it.
 import { Congestion, type Flight } from './congestion.js';
+import type { Leave } from './outboxes.js';
 import type { RoundTrip } from './round-trip.js';
 import type { Uplink } from './uplink.js';
 
@@ -15,8 +16,12 @@ export class Throttle {
   #provenRate: number | undefined;
   #budgetAtMs = -Infinity;
 
-  isOpen(nowMs: number): boolean {
-    return this.#readyAtMs <= nowMs;
+  leave(uplink: Uplink, nowMs: number): Leave {
+    return {
+      mayHurry: uplink.hasRoomForUrgent(nowMs),
+      mayPace: this.#readyAtMs <= nowMs,
+      mayGather: nowMs < (this.#congestion?.lastSentMs ?? -Infinity) + TIMER_SLACK_MS,
+    };
   }
 
   send(bytes: number, roundTrip: RoundTrip, uplink: Uplink, nowMs: number): Flight {
@@ -29,7 +34,7 @@ export class Throttle {
   stopped(hasMore: boolean, nowMs: number): void {
     this.#congestion?.stopped(hasMore && this.#budgetAtMs <= nowMs, nowMs);
     if (this.#congestion && nowMs - this.#congestion.lastSentMs > FORGET_MS) this.restart();
-    this.dueMs = hasMore ? this.#readyAtMs + TIMER_SLACK_MS : Infinity;
+    this.dueMs = hasMore ? Math.max(this.#readyAtMs, nowMs) + TIMER_SLACK_MS : Infinity;
   }
 
   restart(): void {
