@@ -37,7 +37,8 @@ function nextMessage(): Buffer {
 
 function take(data: Uint8Array): void {
   const number = data[0]! | (data[1]! << 8) | (data[2]! << 16) | (data[3]! << 24);
-  if (data.length !== MESSAGE_BYTES || number !== count++) throw new Error('A message was lost, altered or out of order.');
+  if (data.length !== MESSAGE_BYTES || number !== count++)
+    throw new Error('A message was lost, altered or out of order.');
 }
 
 async function measure(): Promise<Outcome> {
@@ -57,7 +58,8 @@ async function viaPlaymesh(url: string): Promise<void> {
     channel.on('message', ({ data }) => take(data));
     tell({ id: peer.id });
     const outcome = await measure();
-    if (!isDirect() || peer.links()[0]!.bytesReceived < count * MESSAGE_BYTES) throw new Error('The path was not direct.');
+    if (!isDirect() || peer.links()[0]!.bytesReceived < count * MESSAGE_BYTES)
+      throw new Error('The path was not direct.');
     return tell(outcome);
   }
   const [{ id }] = (await heard) as [Required<Word>];

@@ -135,7 +135,8 @@ export class Inbox {
     if (!this.#addPiece(sequence, frame, packet, nowMs)) return 'malformed';
     const lastPacket = this.#assemblies!.get(sequence)!.packet;
     const whole = this.#takeWhole(sequence);
-    return whole && this.#deliverUnreliable(whole, lastPacket);
+    // Whatever followed the last piece in its packet is newer, and has been delivered if that packet came earlier.
+    return whole && this.#deliverUnreliable(whole, lastPacket === packet ? packet : lastPacket - 0.5);
   }
 
   #deliverUnreliable(whole: Whole, packet: number): DropReason | undefined {

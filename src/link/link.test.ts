@@ -8,7 +8,7 @@ import { DELIVERIES } from './packet.js';
 
 const ROUGH = { jitterMs: 40, loss: 0.15, duplicate: 0.1 };
 
-test('every delivery keeps its promise, both ways at once, whatever the pipe does', () => {
+test('every delivery keeps its promise, both ways at once, whatever the pipe does and however it changes', () => {
   const share = (max) => fc.nat(max).map((percent) => percent / 100);
   const pipes = fc.record({
     seed: fc.nat(),
@@ -16,15 +16,25 @@ test('every delivery keeps its promise, both ways at once, whatever the pipe doe
     jitterMs: fc.nat(150),
     loss: share(40),
     duplicate: share(30),
+    firstNumber: fc.constantFrom(0, 0xffff - 50, 2 ** 32 - 50),
   });
-  const size = fc.oneof(fc.integer({ min: 4, max: 3000 }), fc.constantFrom(4, 768, 769, 984, 985, 1968, 70_000));
-  const script = fc.array(fc.tuple(size, fc.nat(60)), { minLength: 20, maxLength: 40 });
-  const property = fc.property(pipes, script, (pipe, sends) => {
-    const { a, b, run } = linkPair(pipe);
+  const size = fc.oneof(
+    fc.integer({ min: 4, max: 3000 }),
+    fc.integer({ min: 4, max: 200 }),
+    fc.constantFrom(4, 768, 769, 984, 985, 1968, 70_000),
+  );
+  const pause = fc.oneof(fc.constant(undefined), fc.nat(60));
+  const newRttMs = fc.oneof({ arbitrary: fc.constant(undefined), weight: 9 }, fc.nat(600));
+  const script = fc.array(fc.tuple(size, pause, newRttMs), { minLength: 20, maxLength: 40 });
+  const property = fc.property(pipes, script, (conditions, sends) => {
+    const { a, b, pipe, run } = linkPair(conditions);
     const lanes = [a, b].flatMap(({ link }) => DELIVERIES.map((delivery) => link.addLane(delivery, delivery, 0)));
-    sends.forEach(([length, pauseMs], number) => {
+    sends.forEach(([length, pauseMs, rttMs], number) => {
       for (const lane of lanes) lane.push(numbered(number, length));
-      run(pauseMs);
+      if (pauseMs !== undefined) run(pauseMs);
+      if (rttMs === undefined) return;
+      pipe.rttMs = rttMs;
+      for (const { link } of [a, b]) link.pathChanged();
     });
     run(120_000);
     const all = range(sends.length);
@@ -34,11 +44,11 @@ test('every delivery keeps its promise, both ways at once, whatever the pipe doe
       expect(end.numbers('latest')).toEqual(all.filter((number) => end.numbers('latest').includes(number)));
       const unreliable = end.numbers('unreliable');
       expect(ascending(unreliable)).toEqual(all.filter((number) => unreliable.includes(number)));
-      expect(end.link.pendingBytes).toBe(0);
+      expect([end.link.pendingBytes, end.link.heldBytes]).toEqual([0, 0]);
       expect(end.drops.counts).toMatchObject({ malformed: 0, oversized: 0, unexpected: 0, overLimit: 0 });
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 25 });
+  fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });
 });
 
 test("reordering shows in 'unordered' and 'unreliable', and costs 'latest' the stale messages", () => {
@@ -192,6 +202,19 @@ describe('before the other end opens the name', () => {
     expect(sendEarly('latest', {}, 500, 448)).toEqual([499]);
     expect(sendEarly('unreliable', {}, 500, 448)).toEqual(range(128));
   });
+});
+
+test('the estimate of loss follows the pipe within seconds', () => {
+  const { a, b, pipe, run } = linkPair({ jitterMs: 20, duplicate: 0.1 });
+  const lane = a.link.addLane('data', 'latest', 0);
+  for (const loss of [0, 0.3, 0.1, 0]) {
+    pipe.loss = loss;
+    for (const tick of range(360)) {
+      lane.push(numbered(tick));
+      run(16);
+    }
+    expect(Math.abs(b.link.loss - loss)).toBeLessThan(0.02 + loss / 4);
+  }
 });
 
 describe('timing', () => {

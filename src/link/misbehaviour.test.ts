@@ -53,6 +53,7 @@ test('well-formed nonsense neither throws nor spoils the count of what is held',
       }),
     ),
     sequence: maybe(fc.oneof(fc.nat(3), fc.maxSafeNat())),
+    batched: maybe(fc.constant(true)),
     index: fc.nat(1),
     count: fc.constantFrom(1, 2, 2, MAX_FRAGMENTS),
     data: fc.uint8Array(),
@@ -94,6 +95,22 @@ test('unreliable messages that are never finished make way for one that is', () 
   expect(b.link.heldBytes).toBeLessThanOrEqual(2 * MAX_UNRELIABLE_BYTES);
   for (const index of [0, 1]) feed({ sequence: 2000, index, count: 2, data: PIECE });
   expect(b.delivered.map(({ data }) => data.length)).toEqual([2 * PIECE.length]);
+});
+
+test('an unreliable message that stays unfinished is forgotten', () => {
+  const { b, run, feed } = victim();
+  feed({ binding: bindingOf('unreliable'), sequence: 0, count: 2, data: PIECE });
+  run(2000);
+  expect(b.link.heldBytes).toBeGreaterThan(0);
+  run(3500);
+  expect(b.link.heldBytes).toBe(0);
+});
+
+test('a batch that ends within a message is counted, and one on an unreliable lane is refused', () => {
+  const { b, feed } = victim();
+  feed({ binding: bindingOf('ordered'), sequence: 0, batched: true, data: Uint8Array.of(1, 7, 5, 8) });
+  feed({ binding: bindingOf('latest', 2), batched: true, data: Uint8Array.of(1, 9) });
+  expect([b.delivered.map(({ data }) => [...data]), b.drops.counts.malformed]).toEqual([[[7]], 2]);
 });
 
 test.each(DELIVERIES)("an '%s' lane whose name is not open holds no more than the backlog", (delivery) => {

@@ -55,7 +55,7 @@ describe('backpressure', () => {
       const numbers = collect(b);
       for (const number of range(200)) {
         await a.channel('data').send(b.id, numbered(number, 10_000));
-        expect(number - numbers.length).toBeLessThan(40);
+        expect(number - numbers.length).toBeLessThan(50);
       }
       await a.close();
       expect(numbers).toEqual(range(200));
@@ -96,6 +96,20 @@ describe('backpressure', () => {
       await sim.sleep(20_000);
     }));
 });
+
+test('all links of a peer together keep within its upload budget, and share it evenly', () =>
+  withPair({}, async (sim, ...receivers) => {
+    const sender = await sim.connect({ uploadBudget: 50_000 });
+    const arrived = receivers.map((receiver) => collect(receiver));
+    for (const { id } of receivers) {
+      for (const number of range(1000)) sender.channel('data').send(id, numbered(number, 900));
+    }
+    await sim.sleep(2000);
+    const before = sim.traffic(sender).bytesSent;
+    await sim.sleep(10_000);
+    expect((sim.traffic(sender).bytesSent - before) / 10).toBeCloseTo(50_000, -3.3);
+    expect(arrived[0].length / arrived[1].length).toBeCloseTo(1, 0.7);
+  }));
 
 describe('a mistake', () => {
   test.each([

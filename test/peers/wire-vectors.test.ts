@@ -58,6 +58,11 @@ testVectors('packet', {
     wantsAck: true,
     frames: [{ lane: 2, binding: { serial: 3, delivery: 'ordered', name: '@hi' }, sequence: 0, data: AA }],
   }),
+  batch: packetVector({
+    number: 2,
+    wantsAck: true,
+    frames: [{ lane: 2, sequence: 5, batched: true, data: Uint8Array.of(1, 0xaa, 2, 0xaa, 0xbb) }],
+  }),
   frames: packetVector({
     number: 1,
     wantsAck: true,
