@@ -5,7 +5,7 @@ export const floors = [
   ['identity', 'link', 'game', 'motion'],
   ['peer', 'messaging'],
   ['sync'],
-  ['match', 'hub'],
+  ['match', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim'],
   ['entry', 'cli'],
 ];

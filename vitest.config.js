@@ -7,8 +7,8 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^playmesh$/, replacement: source('entry/node') },
-      { find: /^playmesh\/hub$/, replacement: source('entry/hub-node') },
-      { find: /^playmesh\/(match|replay)$/, replacement: source('entry/$1') },
+      { find: /^playmesh\/(doctor|hub)$/, replacement: source('entry/$1-node') },
+      { find: /^playmesh\/(match|media|replay)$/, replacement: source('entry/$1') },
       { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
     ],
   },

@@ -3,6 +3,7 @@ import './install.js';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 
 const root = new URL('..', import.meta.url);
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
@@ -10,3 +11,8 @@ const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 rmSync(new URL('dist', root), { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
 chmodSync(new URL('dist/cli/main.js', root), 0o755);
+
+// Imported late, since it may only just have been installed.
+const { tsImport } = await import('tsx/esm/api');
+const { buildDoctorPage } = await tsImport('./doctor-page.ts', import.meta.url);
+await buildDoctorPage(fileURLToPath(new URL('dist/doctor.html', root)));

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { PlaymeshError } from 'playmesh';
 import { startHub } from 'playmesh/hub';
 import { renderUnicodeCompact } from 'uqr';
+import { buildDoctorPage } from './doctor-page.js';
 
 const DEFAULT_PORT = 8080;
 /** A fixed code, so that the link still works after a restart. */
@@ -56,7 +57,7 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
     resolve: {
       alias: [
         { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
-        { find: /^playmesh\/match$/, replacement: inRepository('src/entry/match.ts') },
+        { find: /^playmesh\/(match|media)$/, replacement: inRepository('src/entry/$1.ts') },
         { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
       ],
     },
@@ -94,6 +95,7 @@ async function start(): Promise<void> {
   }
 
   await buildExamples(files, addresses[0]);
+  await buildDoctorPage(join(files, 'playmesh/doctor.html'));
   const hub = await startHub({ port, host, files }).catch((error: unknown) => {
     if (!(error instanceof PlaymeshError) || error.code !== 'port-in-use') throw error;
     throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);

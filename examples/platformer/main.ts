@@ -4,6 +4,7 @@ import { couchControls, soloControls } from '../shared/runner-controls.js';
 import { createBot } from './bot/bot.js';
 import { platformer } from './game.js';
 import { createPresentation } from './presentation.js';
+import { startVoice } from './voice.js';
 
 openLobby({
   game: platformer,
@@ -16,5 +17,6 @@ openLobby({
   input: soloControls(),
   couchInputs: couchControls,
   createBot,
+  whileOnline: startVoice,
   ...createPresentation(document.querySelector('canvas')!),
 });

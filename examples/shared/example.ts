@@ -1,5 +1,5 @@
 // What a game hands to the page code that all examples share.
-import type { Effect, Fields, Game, InputSource, Scalars, Values } from 'playmesh';
+import type { Effect, Fields, Game, InputSource, Peer, Scalars, Values } from 'playmesh';
 import type { MatchOptions } from 'playmesh/match';
 import type { HudView } from './hud.js';
 import type { Branding } from './screens.js';
@@ -39,4 +39,6 @@ export interface Example<I extends Scalars, S extends Fields> extends Presentati
   /** For a game that two can play on one keyboard. */
   readonly couchInputs?: () => InputSource<I>[];
   readonly createBot: () => BotInput<I, S>;
+  /** Starts whatever goes with an online match. `signal` fires when the page has left that match. */
+  readonly whileOnline?: (peer: Peer, session: Session<I, S>, signal: AbortSignal) => void;
 }

@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { PlaymeshError } from '../base/errors.js';
+import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
 import { replayCommand } from './replay.js';
 
@@ -11,6 +12,7 @@ const program = new Command('playmesh')
   .description('Tools for playmesh games.')
   .version(version)
   .addCommand(hubCommand())
+  .addCommand(doctorCommand())
   .addCommand(replayCommand());
 
 try {

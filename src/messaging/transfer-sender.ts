@@ -22,7 +22,15 @@ export function piecesOf(source: TransferSource): Pieces {
     const reader = source.getReader();
     return { next: () => reader.read(), return: async () => ({ done: true, value: await reader.cancel() }) };
   }
-  if (Symbol.asyncIterator in source) return source[Symbol.asyncIterator]();
+  if (Symbol.asyncIterator in source) {
+    const pieces = source[Symbol.asyncIterator]();
+    const close = async (): Promise<IteratorResult<unknown>> => {
+      // The iterator of a Node stream lets go of it only once it has been read from.
+      (source as { destroy?(): void }).destroy?.();
+      return (await pieces.return?.()) ?? { done: true, value: undefined };
+    };
+    return { next: () => pieces.next(), return: close };
+  }
   checkSource.that(Symbol.iterator in source, 'The source', 'a Uint8Array, or a stream or iterable of them', source);
   return source[Symbol.iterator]();
 }

@@ -70,7 +70,7 @@ export class PeerCore implements Peer, ChannelOwner, ConnectionsOwner {
     this.hub = new HubClient(env, credentials, this.drops);
     this.ice = new IceServers(env, this.hub, options.iceServers);
     this.connections = new Connections(this);
-    this.timekeeper = new Timekeeper(this.connections);
+    this.timekeeper = new Timekeeper(this.connections, this.hub);
     this.#listeners = new Listeners((error, name) => (name === 'error' ? env.log(error) : this.report(error)));
   }
 

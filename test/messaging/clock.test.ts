@@ -82,20 +82,33 @@ test.each([
   ['follower', 600_000],
   ['keeper', 300],
   ['keeper', 8000],
+  ['keeper', 100_000],
 ])("it recovers when the %s's clock stops for %i ms", (who, sleptMs) =>
   withClocks({}, async (run) => {
     await run.watch(10_000);
     await sleepWithClock(run.sim, run[who], sleptMs);
-    expect(await run.watch(20_000)).toBeGreaterThan(sleptMs / 2);
+    expect(await run.watch(20_000)).toBeGreaterThan(100);
     expect(await run.watch(5000)).toBeLessThan(5);
   }),
 );
 
-test('a keeper that falls too far behind is lost, and the clock does not go back to it', () =>
+test('it goes on when the keeper reloads', () =>
+  withClocks({}, async ({ sim, keeper, clock }) => {
+    const reloaded = await sim.connect({ as: keeper });
+    const truth = await sharedClock(reloaded, keeper.id);
+    await sim.sleep(40_000);
+    expect(Math.abs(clock.nowMs - truth.nowMs)).toBeLessThan(5);
+  }));
+
+test('a keeper that falls too far behind, with no hub to tell it, is lost, and the clock does not go back', () =>
   withClocks({}, async ({ sim, keeper, clock, watch }) => {
     const lost = record(clock, 'lost');
-    await sleepWithClock(sim, keeper, 100_000);
-    await watch(30_000);
+    sim.stopHub();
+    // Each sleep is short enough for the link to last.
+    for (let sleeps = 0; sleeps < 8; sleeps++) {
+      await sleepWithClock(sim, keeper, 9000);
+      await watch(1000);
+    }
     expect([lost, clock.errorMs]).toEqual([[{ keeper: keeper.id }], Infinity]);
   }));
 

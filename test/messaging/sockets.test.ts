@@ -24,5 +24,9 @@ test('all of them work side by side over real sockets', async () => {
     openTransfers(a, 'map').send(b.id, createReadStream(file)),
   ]);
   expect([reply, number, chat]).toEqual([42, 7, [{ from: a.id, data: { text: 'hello' } }]]);
+  const unwanted = createReadStream(file);
+  openTransfers(b, 'spam').handle(() => undefined);
+  await expect(openTransfers(a, 'spam').send(b.id, unwanted)).rejects.toMatchObject({ code: 'declined' });
+  expect(unwanted.destroyed).toBe(true);
   await until(() => expect(Math.abs(clock.nowMs - truth.nowMs)).toBeLessThan(5));
 });

@@ -126,6 +126,8 @@ describe('playmesh hub', () => {
     const [url] = /http:\S+/.exec((await once(hub.stdout, 'data'))[0]);
     expect(url).not.toContain(':8080');
     expect(await (await fetch(`${url}/package.json`)).json()).toMatchObject({ private: true });
+    expect(await (await fetch(`${url}/playmesh/doctor`)).text()).toMatch(/connection check.*<script>.*hub-ok/s);
+    expect(await run(cwd, command, 'doctor', url)).toContain('STUN answers');
     expect(readdirSync(join(folder, 'data'))).toHaveLength(1);
     await testPeer(url);
     hub.kill('SIGTERM');

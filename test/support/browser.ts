@@ -7,7 +7,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { createNetwork } from './browser-network.js';
 import { runStart } from './browser-server.js';
 
-const FLAGS = [
+export const FLAGS = [
   '--disable-gpu',
   '--disable-quic',
   '--no-first-run',
@@ -15,6 +15,8 @@ const FLAGS = [
   '--disable-component-update',
   '--disable-sync',
   '--no-proxy-server',
+  // A microphone that beeps. A page still needs permission to use it.
+  '--use-fake-device-for-media-stream',
 ];
 /** Playwright passes these by default, which would spare a hidden tab what real browsers do to it. */
 const NO_THROTTLING = [

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import type { HubStats } from 'playmesh/hub';
+import type { HubOptions, HubStats, TurnOptions } from 'playmesh/hub';
 import type * as actor from './nat-actor.js';
 import { buildAgent, buildPage } from './nat-bundles.js';
 import { HUB_ADDRESS, Internet, type Place, TURN_ADDRESS } from './nat-network.js';
@@ -52,6 +52,7 @@ export class NatLab {
   #hub!: Agent<{ stats(): HubStats }>;
   #coturn: ChildProcess | undefined;
   #script = '';
+  #turn!: TurnOptions;
 
   static async open(): Promise<NatLab> {
     const lab = new NatLab();
@@ -64,6 +65,16 @@ export class NatLab {
 
   hubStats(): Promise<HubStats> {
     return this.#hub.call('stats');
+  }
+
+  /** Another hub beside the first, and its address. `turn` changes what it is told of coturn. */
+  async addHub(
+    port: number,
+    { files, turn }: Pick<HubOptions, 'files'> & { turn?: Partial<TurnOptions> },
+  ): Promise<string> {
+    const options = { host: HUB_ADDRESS, port, files, turn: turn && { ...this.#turn, ...turn } };
+    await this.#keep(new Agent(this.internet, this.#script, 'hub', options));
+    return `http://${HUB_ADDRESS}:${port}`;
   }
 
   /** A process or a page that is ready to `join`. */
@@ -101,7 +112,8 @@ export class NatLab {
     );
     await buildPage(files);
     const urls = [`turn:${TURN_ADDRESS}:3478`, `turn:${TURN_ADDRESS}:3478?transport=tcp`];
-    const options = { host: HUB_ADDRESS, files, turn: { urls, secret } };
+    this.#turn = { urls, secret };
+    const options = { host: HUB_ADDRESS, files, turn: this.#turn };
     this.#hub = await this.#keep(new Agent(this.internet, this.#script, 'hub', options));
     await this.#startCoturn(secret);
   }

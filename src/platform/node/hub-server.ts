@@ -9,6 +9,7 @@ import { checkTurnOptions } from '../../hub/turn.js';
 import type { Hub, HubOptions } from '../../hub/types.js';
 import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.js';
 import { clientAddress } from './client-address.js';
+import { withDoctorPage } from './doctor-page.js';
 import { serveFolder } from './files.js';
 import { hubEnv } from './hub-env.js';
 import { bindPorts, checkStunOptions } from './hub-ports.js';
@@ -34,7 +35,7 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
   checkStunOptions(stun);
   if (turn !== undefined) checkTurnOptions(turn);
 
-  const server = createServer(files === undefined ? sayWhatThisIs : serveFolder(files));
+  const server = createServer(withDoctorPage(files === undefined ? sayWhatThisIs : serveFolder(files)));
   const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), turn);
   // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
   const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };

@@ -1,7 +1,9 @@
 // Compiles only if the types of every entry point resolve, and are more precise than `any`.
 import { connect, defineGame, openMessages, openRequests, t } from 'playmesh';
+import { diagnose } from 'playmesh/doctor';
 import { startHub } from 'playmesh/hub';
 import { joinMatch } from 'playmesh/match';
+import { openMedia } from 'playmesh/media';
 import { simulate } from 'playmesh/sim';
 
 const game = defineGame({
@@ -27,3 +29,5 @@ const isNumber = (value: unknown): value is number => typeof value === 'number';
 openMessages(peer, 'score', { validate: isNumber }).on('message', ({ data }) => data.toFixed());
 // @ts-expect-error -- the reply is a number
 export const reply: string = await openRequests(peer, 'score', { validateReply: isNumber }).request(peer.id, 1);
+export const healthy: boolean = (await diagnose(hub.url)).healthy;
+(await openMedia(peer, 'voice')).on('track', ({ track }) => track.stop());
