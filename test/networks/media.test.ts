@@ -14,7 +14,7 @@ import { testVectors, vectorOf } from '../support/vectors.js';
 testVectors('media', {
   presence: vectorOf(MediaMessage, { type: 'presence', session: 7, audio: 1, video: 2 }),
   signal: vectorOf(MediaMessage, { type: 'signal', toSession: 7, text: 'o' }),
-  leave: vectorOf(MediaMessage, { type: 'leave', session: 7 }),
+  leave: vectorOf(MediaMessage, { type: 'leave', session: 7, failed: false }),
 });
 
 test('in Node it says that it needs a browser', () =>
@@ -75,6 +75,15 @@ describeBehindNats('media', (suite) => {
     await offering.run('peer.close()');
     await both(ends, (end) => end.sees('states()', ['closed', 'closed']));
     await answering.sees('seen.events[0]', 'link-lost');
+  });
+
+  test('both ends hear of a connection that fails, and the next try works', async () => {
+    const ends = await pair(hubWithout);
+    await ends[0].run('spoilNextSignal()');
+    await both(ends, (end) => end.list(...ends).then(() => end.run('add("audio")')));
+    await both(ends, (end) => end.sees('arriving()', ['audio']));
+    await both(ends, (end) => end.sees('seen.events', ['media-failed']));
+    await both(ends, (end) => end.sees('states()', ['closed', 'connected']));
   });
 
   test('a peer that is not listed gets no connection and no signal', async () => {

@@ -6,11 +6,13 @@ import { MediaConnection } from '../../src/platform/browser/media-connection.js'
 export const seen = { events: [], signals: [], connections: [], tracks: new Set() };
 export let peer, media;
 const removers = [];
+let spoils = 0;
+export const spoilNextSignal = () => spoils++;
 
 const { signal } = MediaConnection.prototype;
 MediaConnection.prototype.signal = function (text) {
   seen.signals.push(text);
-  return signal.call(this, text);
+  return signal.call(this, spoils-- > 0 ? `${text[0]}nonsense` : text);
 };
 window.RTCPeerConnection = class extends RTCPeerConnection {
   // Of all connections, only those for media wait for tracks.

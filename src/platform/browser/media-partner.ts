@@ -65,7 +65,10 @@ export class MediaPartner {
     if (message.type === 'signal') {
       if (message.toSession === this.#session) this.#signal(message.text);
     } else if (message.type === 'leave') {
-      if (message.session === this.#theirs?.session) this.#forget();
+      if (message.session !== this.#theirs?.session) return;
+      this.#forget();
+      if (message.failed)
+        this.#report('media-failed', 'the other end could not connect. Run `playmesh doctor` at both');
     } else if (message.session === this.#theirs?.session) {
       this.#theirs = message;
       this.#update();
@@ -78,9 +81,9 @@ export class MediaPartner {
     }
   }
 
-  close(): void {
+  close(failed = false): void {
     this.#cancelRetry?.();
-    this.#tell({ type: 'leave', session: this.#session });
+    this.#tell({ type: 'leave', session: this.#session, failed });
     this.#release?.();
     this.#line?.close();
     this.#line = undefined;
@@ -174,10 +177,14 @@ export class MediaPartner {
   }
 
   #fail(code: string, why: string): void {
-    const { core, listeners } = this.#parts;
-    this.close();
-    this.#cancelRetry = core.env.after(this.#retryMs, () => this.#begin());
+    this.close(true);
+    this.#cancelRetry = this.#parts.core.env.after(this.#retryMs, () => this.#begin());
     this.#retryMs = Math.min(4 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#report(code, why);
+  }
+
+  #report(code: string, why: string): void {
+    const { core, listeners } = this.#parts;
     const error = new PlaymeshError(code, `No media flows to ${this.#peer}, because ${why}.`);
     core.env.soon(() => listeners.emit('failed', { peer: this.#peer, error }));
   }

@@ -2,7 +2,7 @@
 import type { Emitter } from '../../base/emitter.js';
 import type { PlaymeshError } from '../../base/errors.js';
 import type { PeerId } from '../../peer/types.js';
-import { text, u32, union, type ValueOf, varint } from '../../wire/codec.js';
+import { bool, text, u32, union, type ValueOf, varint } from '../../wire/codec.js';
 
 export interface MediaEvents {
   /** A peer has begun to send this. The same object comes again if the peer removes a track and adds another. */
@@ -34,7 +34,7 @@ const slotBits = varint((1 << SLOTS_PER_KIND) - 1);
 export const MediaMessage = union({
   presence: { session: u32, audio: slotBits, video: slotBits },
   signal: { toSession: u32, text: text(64 * 1024) },
-  leave: { session: u32 },
+  leave: { session: u32, failed: bool },
 });
 export type MediaMessage = ValueOf<typeof MediaMessage>;
 export type Presence = Extract<MediaMessage, { type: 'presence' }>;
