@@ -19,6 +19,7 @@ const LEAST_FIRST_RATE = 16;
 const MIN_RATE = 2;
 const MAX_RATE = 1_000_000;
 const FIRST_FLIGHT_BYTES = 16 * MAX_PACKET_BYTES;
+/** For a rate that has some evidence, and no proof. */
 const KNOWN_FLIGHT_BYTES = 4 * FIRST_FLIGHT_BYTES;
 /** What may be in flight when even a first flight has had no answer in time. */
 const LEAST_FLIGHT_BYTES = 3 * MAX_PACKET_BYTES;
@@ -27,7 +28,7 @@ const START_GAIN = 0.5;
 const WARY_START_GAIN = 0.15;
 /** The share of the measured rate that a retreat keeps. */
 const RETREAT_TO = 0.85;
-/** Doubled on a shared path, where coming to even shares matters more than the last milliseconds. */
+/** Trebled on a shared path, where coming to even shares matters more than the last milliseconds. */
 const STEP_PER_SECOND = 3;
 /** After t seconds of probing, the rate grows by this times t² of itself each second, up to `MAX_GROWTH`. */
 const GROWTH = 0.02;
@@ -37,7 +38,7 @@ const NEARBY_MS = 10;
 /** For this long after a cut, the rate is still below the one that was borne. */
 const SAFE_SECONDS = 1;
 /** An ack covers no more than this of sending, unless the packets arrived in a bunch. */
-const BUNCH_MS = 10;
+const BUNCH_MS = 12;
 const MAX_PAUSE_MS = 1000;
 /** A delay that outlasts this many retreats and this long is not of this sender's making: the path has grown longer. */
 const STUBBORN_RETREATS = 3;
@@ -98,7 +99,7 @@ export class Congestion {
   }
 
   get provenRate(): number | undefined {
-    return this.#trustedBytes === Infinity || this.rate < FIRST_RATE / 2 ? this.rate : undefined;
+    return this.#trustedBytes >= KNOWN_FLIGHT_BYTES || this.rate < FIRST_RATE / 2 ? this.rate : undefined;
   }
 
   /** When the next packet may go. Infinity while too much is in flight, which guards against a path that has stalled. */
@@ -147,7 +148,7 @@ export class Congestion {
     const queue = this.#queue;
     const newBytes = Math.max(0, position - this.#sampledPosition);
     this.#sampledPosition += newBytes;
-    // What is acknowledged all at once was held up somewhere, which hides how it queued.
+    // What is acknowledged all at once may have been held up somewhere, which hides how it queued.
     const isBunched = ackedBytes > BUNCH_MS * Math.max(FIRST_RATE, this.rate);
     if (isBunched && this.#trustedBytes < Infinity) this.#heldUpPosition = this.#position;
     if (this.#retreat && position > this.#retreat.position) this.#endRetreat(this.#retreat, nowMs);
@@ -160,9 +161,9 @@ export class Congestion {
     if (this.#retreat) return this.#retreatFurther(this.#retreat, sample, flight.runBytes, nowMs);
     if (queue.onset) return;
     this.#unrest = undefined;
-    if (position <= this.#heldUpPosition) return;
+    const provedBytes = position > this.#heldUpPosition ? Infinity : KNOWN_FLIGHT_BYTES;
     const isProved = flight.runBytes >= (3 / 4) * FIRST_FLIGHT_BYTES;
-    this.#trustedBytes = isProved ? Infinity : Math.max(this.#trustedBytes, 2 * flight.bytesInFlight);
+    this.#trustedBytes = Math.max(this.#trustedBytes, isProved ? provedBytes : 2 * flight.bytesInFlight);
     if (flight.runBytes > 0) this.#grow(Math.min(newBytes, flight.runBytes) / this.rate);
   }
 
@@ -195,7 +196,7 @@ export class Congestion {
     const seconds = (usedMs / 1000) * Math.max(1, NEARBY_MS / Math.max(1, baseMs));
     this.#probedSeconds += seconds;
     const growth = Math.min(MAX_GROWTH, GROWTH * this.#probedSeconds * this.#probedSeconds);
-    const step = Math.min(STEP_PER_SECOND * (this.#queue.isShared ? 2 : 1), this.rate / 8);
+    const step = Math.min(STEP_PER_SECOND * (this.#queue.isShared ? 3 : 1), this.rate / 4);
     this.#setRate(this.rate + (step + growth * this.rate) * seconds);
   }
 
