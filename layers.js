@@ -5,7 +5,7 @@ export const floors = [
   ['identity', 'link', 'game', 'motion'],
   ['peer', 'messaging'],
   ['sync'],
-  ['match', 'hub', 'doctor'],
+  ['match', 'room', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim'],
   ['entry', 'cli'],
 ];

@@ -15,6 +15,8 @@ import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
+import { shooting } from './shooting.js';
+import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 import { throughput } from './throughput.js';
 
@@ -33,6 +35,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   prediction,
   overhead,
   failover,
+  snapshot,
+  shooting,
   chaos,
   nat,
 };

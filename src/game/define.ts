@@ -23,6 +23,10 @@ export function defineGame<I extends Scalars, S extends Fields>(game: Game<I, S>
   for (const [field, type] of Object.entries(game.state)) checkField(`state.${field}`, type);
   if (setup !== undefined) checkSchema.callback('setup', setup);
   checkSchema.callback('step', step);
+  for (const hook of ['visible', 'owner', 'importance'] as const) {
+    const given = (game as unknown as Record<string, unknown>)[hook];
+    if (given !== undefined) checkSchema.callback(hook, given);
+  }
   return game;
 }
 

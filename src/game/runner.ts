@@ -33,6 +33,8 @@ export interface Opening {
   readonly seats: readonly number[];
   /** From `encodeValue`. */
   readonly settings: Uint8Array;
+  /** For a state that another peer fills in: `setup` does not run, and constants stay writable. */
+  readonly blank?: boolean;
 }
 
 export const NONE: readonly never[] = Object.freeze([]);
@@ -42,13 +44,14 @@ export class Runner {
   readonly state: GameState;
   /** The hash of the constant fields. Every later hash builds on it. */
   readonly baseHash: number;
+  seenBy: StepContext['seenBy'] = (_, table) => table;
   readonly #game: Game;
   readonly #context: { -readonly [Key in keyof StepContext]: StepContext[Key] };
   readonly #inputs: Input['values'][] = [];
   readonly #setupOutcome: Outcome;
   #outcome = UNEVENTFUL;
 
-  constructor(game: Game, { seed, seats, settings }: Opening) {
+  constructor(game: Game, { seed, seats, settings, blank }: Opening) {
     this.#game = game;
     this.#context = {
       tick: 0,
@@ -64,6 +67,7 @@ export class Runner {
         const effect = { name, data: encodeValue(data, `the data of "${name}"`), to: options?.to?.slice() };
         this.#outcome = { ...this.#outcome, effects: [...this.#outcome.effects, effect] };
       },
+      seenBy: (seat, table) => this.seenBy(seat, table),
       end: (result) => {
         this.#outcome = { ...this.#outcome, end: this.#outcome.end ?? { result } };
       },
@@ -72,8 +76,8 @@ export class Runner {
     try {
       this.state = state = new GameState(game.state);
       this.state.random.seed(seed);
-      game.setup?.(this.state.values, this.#context);
-      this.baseHash = this.state.sealConstants();
+      if (!blank) game.setup?.(this.state.values, this.#context);
+      this.baseHash = blank ? 0 : this.state.sealConstants();
     } catch (cause) {
       state?.dispose();
       throw wrapThrown('setup-threw', `Setting up "${game.name}" failed`, cause);

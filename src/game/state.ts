@@ -5,7 +5,7 @@ import { Random, RANDOM_WORDS } from '../base/random.js';
 import { ByteReader, ByteWriter, copyOf } from '../wire/bytes.js';
 import { FlatMemory, type Image, type Request } from './memory.js';
 import { PlainHeap, type PlainSnapshot } from './plain/index.js';
-import { cellProperty } from './scalars.js';
+import { cellProperty, type Column } from './scalars.js';
 import type { FieldType } from './t.js';
 import { FlatTable } from './table.js';
 import type { CustomHooks, Fields } from './types.js';
@@ -40,6 +40,8 @@ export class Section {
   readonly memory: FlatMemory;
   readonly randomWords: Int32Array;
   readonly properties = new Map<string, PropertyDescriptor>();
+  /** Where each scalar is kept. */
+  readonly cells = new Map<string, Column>();
   readonly plain: { name: string; create: () => unknown }[] = [];
   readonly custom: { name: string; hooks: CustomHooks<unknown> }[] = [];
 
@@ -56,8 +58,11 @@ export class Section {
     this.randomWords = allocate(Int32Array, RANDOM_WORDS);
     for (const [name, type] of fields) {
       let property: PropertyDescriptor = { enumerable: true, writable: true };
-      if (type.kind === 'scalar') property = cellProperty(type, allocate(type.Column, 1).fill(type.neutral), () => 0);
-      else if (type.label === 'plain') this.plain.push({ name, create: type.create });
+      if (type.kind === 'scalar') {
+        const cell = allocate(type.Column, 1).fill(type.neutral);
+        this.cells.set(name, cell);
+        property = cellProperty(type, cell, () => 0);
+      } else if (type.label === 'plain') this.plain.push({ name, create: type.create });
       else if (type.label === 'custom') this.custom.push({ name, hooks: type.hooks });
       else property = { enumerable: true, value: new FlatTable(name, type.capacity, type.columns, allocate) };
       this.properties.set(name, property);
@@ -70,6 +75,7 @@ export class GameState {
   readonly random: Random;
   readonly schema: Fields;
   readonly heap: PlainHeap;
+  isSealed = false;
   readonly #changing: Section;
   readonly #constant: Section;
 
@@ -93,6 +99,19 @@ export class GameState {
     }
   }
 
+  get randomWords(): Int32Array {
+    return this.#changing.randomWords;
+  }
+
+  cellOf(scalar: string): Column {
+    return this.#changing.cells.get(scalar) ?? this.#constant.cells.get(scalar)!;
+  }
+
+  /** Takes over the scalars and tables that change in another state of the same game. */
+  copyFlat(other: GameState): void {
+    this.#changing.memory.live.words.set(other.#changing.memory.live.words);
+  }
+
   /** Whether the game could keep an object that it is handed. */
   get holdsReferences(): boolean {
     return this.#changing.plain.length + this.#changing.custom.length > 0;
@@ -105,6 +124,7 @@ export class GameState {
   /** Locks the constant fields, as far as JavaScript can, and returns their hash. */
   sealConstants(): number {
     const { memory, properties, plain, custom } = this.#constant;
+    this.isSealed = true;
     for (const name of properties.keys()) {
       const value = this.values[name];
       const set = (): never => {

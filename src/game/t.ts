@@ -43,9 +43,9 @@ export interface Types {
   readonly f64: Scalar<number, Float64Array>;
   /** A whole number from min to max inclusive, sent in the fewest bits. */
   int(min: number, max: number): Scalar<number, Int32Array>;
-  /** A real number that is rounded to `bits` bits when sent as an input. */
+  /** A real number that is rounded to `bits` bits when sent as an input or replicated. */
   real(min: number, max: number, bits: number): Scalar<number, Float64Array>;
-  /** Like `real`, in radians, wrapping. */
+  /** Like `real`, in radians, wrapping and interpolating the short way round. */
   angle(bits: number): Scalar<number, Float64Array>;
   table<F extends Scalars>(capacity: number, columns: F & { [K in keyof F & keyof Rows<F>]: never }): Holder<Table<F>>;
   /** Ordinary objects, arrays, strings, Maps, Sets and typed arrays: the easy path. */

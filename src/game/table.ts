@@ -9,8 +9,17 @@ const ROW_ID = Symbol('id');
 type RowView = Record<string, unknown> & { readonly [ROW_ID]: number };
 const idOf = (row: RowView): number => row[ROW_ID];
 
-const liveWords = (capacity: number): number => Math.ceil(capacity / 32);
-const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
+export const liveWords = (capacity: number): number => Math.ceil(capacity / 32);
+export const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
+
+/** A table's memory, for the engine. A game never sees it. */
+export interface TableParts {
+  readonly count: Int32Array;
+  /** One bit for each id. */
+  readonly live: Int32Array;
+  readonly generations: Uint32Array;
+  readonly columns: readonly Column[];
+}
 
 export class FlatTable implements Rows<Scalars> {
   readonly #name: string;
@@ -27,6 +36,11 @@ export class FlatTable implements Rows<Scalars> {
   static requests(capacity: number, columns: Columns): Request[] {
     const cells = Object.values(columns).map((type): Request => [type.Column, capacity]);
     return [[Int32Array, 1], [Int32Array, liveWords(capacity)], [Uint32Array, capacity], ...cells];
+  }
+
+  static partsOf(table: FlatTable): TableParts {
+    const columns = table.#columns.map(({ cells }) => cells);
+    return { count: table.#count, live: table.#live, generations: table.#generations, columns };
   }
 
   constructor(name: string, capacity: number, columns: Columns, allocate: Allocate) {

@@ -62,7 +62,36 @@ export interface StepContext {
   readonly emit: (name: string, data?: unknown, options?: { to?: readonly number[] }) => void;
   /** Ends play once this tick is confirmed. */
   readonly end: (result?: unknown) => void;
+  /**
+   * A table of the state as that seat saw it when it gave this tick's input, to test a shot against. It is for reading,
+   * and lists only rows that still exist. In a match, where everyone plays the same tick, it is the table itself.
+   */
+  readonly seenBy: <T extends Rows<Scalars>>(seat: number, table: T) => T;
 }
+
+/** One way of noticing rows, such as sight or radar. A seat senses a row that is within both distances. */
+export interface Sense<S extends Fields = Fields> {
+  /** How far a seat senses. */
+  readonly nimbus: number | Method<[state: Values<S>, seat: number], number>;
+  /** From how far a row can be sensed; 0 cloaks it. Default no limit. */
+  readonly aura?: number | Method<[state: Values<S>, field: keyof S, id: number], number>;
+  /** Default 'circle'. A square suits a screen. */
+  readonly shape?: 'circle' | 'square';
+}
+
+/** In a room, a seat is sent only the rows that it senses, and its own. */
+export interface Interest<S extends Fields = Fields> {
+  /** These tables need the columns `x` and `y`. All other fields go to everyone. */
+  readonly tables: readonly string[];
+  readonly senses: Readonly<Record<string, Sense<S>>>;
+  /** Where a seat senses from. Default: its first own row in `tables`. */
+  eye?(state: Values<S>, seat: number): Point | undefined;
+  /** Rows beyond this share of the nimbus are sent half as often. Default 0.5. */
+  readonly near?: number;
+}
+
+/** A function that is compared as a method is, so that any game counts as a `Game`. */
+type Method<Arguments extends unknown[], Result> = { call(...args: Arguments): Result }['call'];
 
 export interface Game<I extends Scalars = Scalars, S extends Fields = Fields> {
   readonly name: string;
@@ -76,8 +105,19 @@ export interface Game<I extends Scalars = Scalars, S extends Fields = Fields> {
   setup?(state: Values<S>, context: StepContext): void;
   /** `inputs[seat]` exists for every seat below `maxPlayers`; an empty or absent seat reads as neutral. */
   step(state: Values<S>, inputs: readonly Readonly<Values<I>>[], context: StepContext): void;
-  /** Matches ignore it, since everyone in a match has the whole state. */
+  /**
+   * In a room, what a seat may not see never leaves the host; `id` is -1 for a field that is not a table. Matches ignore
+   * this and the three below, since everyone in a match has the whole state.
+   */
   visible?(state: Values<S>, seat: number, field: keyof S, id: number): boolean;
+  /**
+   * The seat whose client predicts this row; -1 for none. By default seat n owns row n of a table that has `maxPlayers`
+   * rows, or that gains row n as seat n joins.
+   */
+  owner?(state: Values<S>, field: keyof S, id: number): number;
+  readonly interest?: Interest<S>;
+  /** When not everything fits, a row of importance 2 is sent twice as often as one of 1, which is the default. */
+  importance?(state: Values<S>, seat: number, field: keyof S, id: number): number;
 }
 
 /** Called once for each tick that this player's input is needed for. Missing fields are neutral. */

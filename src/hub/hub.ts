@@ -21,6 +21,7 @@ import {
 } from '../wire/hub-protocol.js';
 import { Authority } from './authority.js';
 import { Codes } from './codes.js';
+import { Directory } from './directory.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
 import { Registrar } from './registrar.js';
 import { Session } from './session.js';
@@ -36,6 +37,11 @@ export interface HubStats {
   readonly dropped: DropCounts;
 }
 
+export interface HubSecrets {
+  readonly turn?: TurnOptions | undefined;
+  readonly serverKey?: string | undefined;
+}
+
 export class HubCore {
   readonly drops = new Drops();
   /** Where the host answers STUN; 0 if it does not. */
@@ -48,11 +54,13 @@ export class HubCore {
   readonly #sessions = new Set<Session>();
   readonly #peers = new Map<PeerId, Session>();
   readonly #codes: Codes;
+  readonly #directory: Directory;
   readonly #relayed: TokenBucket;
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
 
-  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, turn?: TurnOptions) {
+  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, { turn, serverKey }: HubSecrets = {}) {
+    this.#directory = new Directory(env, serverKey);
     this.#env = env;
     this.#limits = limits;
     this.#turn = turn;
@@ -66,7 +74,7 @@ export class HubCore {
   get stats(): HubStats {
     return {
       peers: this.#peers.size,
-      codes: this.#codes.size,
+      codes: this.#codes.size + this.#directory.size,
       relayedBytes: this.#relayedBytes,
       dropped: this.drops.counts,
     };
@@ -107,6 +115,7 @@ export class HubCore {
     // All sockets first, so that nobody is told of the others' going.
     for (const session of this.#sessions) session.close();
     for (const session of this.#sessions) this.#close(session);
+    this.#directory.close();
     this.#sweeper.stop();
   }
 
@@ -129,6 +138,7 @@ export class HubCore {
       case 'hello':
         return void this.#welcome(session, message);
       case 'pong':
+        this.#directory.heard(session);
         return this.#codes.answered(session, message.token);
       case 'relay':
         return this.#relay(session, message);
@@ -136,6 +146,14 @@ export class HubCore {
         return this.#codes.join(session, message);
       case 'release':
         return this.#codes.release(session, message.request, message.ended);
+      case 'list':
+        return this.#directory.list(session, message);
+      case 'serve':
+        return this.#directory.serve(session, message);
+      case 'unlist':
+        return this.#directory.unlist(session, message.request, message.lingers);
+      case 'seek':
+        return this.#directory.seek(session, message);
       case 'prod':
         return this.#ping(session);
       case 'ice':
@@ -216,5 +234,6 @@ export class HubCore {
     this.#sessions.delete(session);
     if (this.#peers.get(session.id) === session) this.#peers.delete(session.id);
     this.#codes.disconnected(session);
+    this.#directory.disconnected(session);
   }
 }

@@ -16,6 +16,8 @@ export interface HubOptions {
   stun?: false | { port: number };
   /** A TURN server for browsers whose routers allow no direct path. */
   turn?: TurnOptions;
+  /** What a server must give to open rooms on demand. Without it, any peer may offer to. */
+  serverKey?: string;
   limits?: Partial<HubLimits>;
 }
 

@@ -51,7 +51,8 @@ export async function gather(peer: PeerCore, application: Application, options: 
           // This tab was frozen when the roll was called, as a phone's is while its owner shares the link.
           if (message.reason === 'silent' || message.reason === 'over') apply();
           else reject(hubError(message.reason, message.term, application.code, application.terms));
-        } else if (!isSound(message, peer.id, application.capacity)) reject(badRoster());
+        } else if (!('start' in message || 'startsAt' in message)) peer.drops.count('unexpected');
+        else if (!isSound(message, peer.id, application.capacity)) reject(badRoster());
         else if (message.type === 'waiting') showWaiting(peer, message, options);
         else resolve(gatheringOf(peer, application, message));
       };

@@ -11,8 +11,9 @@ import { Stage } from '../sync/stage.js';
 import { newStint } from '../sync/stint.js';
 import { ByteReader } from '../wire/bytes.js';
 import { MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, PEER_ID_BYTES } from '../wire/hub-protocol.js';
+import { encodeWithin } from '../wire/within.js';
 import { BaseMatch } from './base-match.js';
-import { encodeWithin, sourcesOf } from './options.js';
+import { sourcesOf } from './options.js';
 import type { Match } from './types.js';
 
 /** After a late timer, this much is made up at once. */

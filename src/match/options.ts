@@ -5,7 +5,6 @@ import { isHex } from '../base/hex.js';
 import type { Game, InputSource, Scalars } from '../game/types.js';
 import { MAX_INPUT_DELAY_TICKS, MAX_SEATS, MAX_WINDOW_TICKS } from '../sync/limits.js';
 import { MAX_CODE_LENGTH, PEER_ID_BYTES, type PeerId } from '../wire/hub-protocol.js';
-import { encodeValue } from '../wire/value.js';
 import { MAX_HOLD_MS, RULE_NAMES, SYNCS } from './rules.js';
 import type { JoinMatchOptions } from './types.js';
 
@@ -63,12 +62,6 @@ export function checkMatchOptions(self: PeerId, game: Game, options: Omit<JoinMa
     for (const [field, create] of Object.entries(value as object)) checkOption.callback(`predict.${field}`, create);
   });
   given('onWaiting', (value) => checkOption.callback('onWaiting', value));
-}
-
-export function encodeWithin(value: unknown, name: string, maxBytes: number): Uint8Array {
-  const bytes = encodeValue(value, name);
-  if (bytes.length <= maxBytes) return bytes;
-  throw new PlaymeshError('too-large', `${name} may take ${maxBytes} bytes, and takes ${bytes.length}. Pass less.`);
 }
 
 function checkPeers(self: PeerId, game: Game, peers: unknown): void {

@@ -58,6 +58,8 @@ export class PeerCore implements Peer, ChannelOwner, ConnectionsOwner {
   readonly ice: IceServers;
   readonly connections: Connections;
   readonly timekeeper: Timekeeper;
+  /** What this peer takes part in and may not enter twice, under names that features choose. */
+  readonly engagements = new Set<string>();
   readonly #listeners: Listeners<PeerEvents>;
   readonly #channels = new Map<string, NamedChannel>();
   readonly #farewells = new Set<() => unknown>();

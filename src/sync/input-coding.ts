@@ -13,7 +13,7 @@ const LARGEST_STEP = 1 << 20;
 export function writeInputs(
   writer: BitWriter,
   schema: InputSchema,
-  log: SeatLog,
+  log: Pick<SeatLog, 'at'>,
   from: number,
   to: number,
   base: Input,

@@ -1,27 +1,34 @@
 // Writing and reading single bits, for the packets that are sent every tick. The first bit is a byte's highest.
-import { ByteWriter } from './bytes.js';
 
 export class BitWriter {
-  readonly #bytes = new ByteWriter();
+  #bytes = new Uint8Array(64);
+  #length = 0;
+  /** Its low bits have yet to fill a byte. */
   #pending = 0;
   #pendingBits = 0;
 
+  /** The whole bytes so far. */
+  get length(): number {
+    return this.#length;
+  }
+
   reset(): this {
-    this.#bytes.length = this.#pending = this.#pendingBits = 0;
+    this.#length = this.#pendingBits = 0;
     return this;
   }
 
   /** The low `count` bits of `value`; at most 32. */
   bits(value: number, count: number): void {
-    while (count > 0) {
-      const taken = Math.min(count, 8 - this.#pendingBits);
-      count -= taken;
-      this.#pending = (this.#pending << taken) | ((value >>> count) & ((1 << taken) - 1));
-      this.#pendingBits += taken;
-      if (this.#pendingBits < 8) return;
-      this.#bytes.u8(this.#pending);
-      this.#pending = this.#pendingBits = 0;
+    if (count > 24) {
+      this.bits(value >>> 16, count - 16);
+      count = 16;
     }
+    if (this.#length + 4 > this.#bytes.length) this.#grow();
+    const pending = (this.#pending << count) | (value & ((1 << count) - 1));
+    let pendingBits = this.#pendingBits + count;
+    while (pendingBits >= 8) this.#bytes[this.#length++] = pending >>> (pendingBits -= 8);
+    this.#pending = pending;
+    this.#pendingBits = pendingBits;
   }
 
   /** Returns `value`, so that a flag and what it guards can share an `if`. */
@@ -34,7 +41,9 @@ export class BitWriter {
   golomb(value: number, order: number): void {
     const shifted = value + (1 << order);
     const width = bitLength(shifted);
-    this.bits(0, width - order - 1);
+    const zeros = width - order - 1;
+    if (zeros + width <= 24) return this.bits(shifted, zeros + width);
+    this.bits(0, zeros);
     this.bits(shifted, width);
   }
 
@@ -45,7 +54,13 @@ export class BitWriter {
   /** Pads with zeros. The result is valid until the next write. */
   finish(): Uint8Array {
     if (this.#pendingBits > 0) this.bits(0, 8 - this.#pendingBits);
-    return this.#bytes.view();
+    return this.#bytes.subarray(0, this.#length);
+  }
+
+  #grow(): void {
+    const grown = new Uint8Array(2 * this.#bytes.length);
+    grown.set(this.#bytes);
+    this.#bytes = grown;
   }
 }
 

@@ -4,17 +4,19 @@ import { describe, expect, test } from 'vitest';
 import { toHex } from '../base/hex.js';
 import { DialMessage } from '../peer/dialler.js';
 import * as codec from './codec.js';
-import { Envelope, FromHub, ToHub } from './hub-protocol.js';
+import { FromHub, ToHub } from './hub-protocol.js';
+import { Envelope, Note } from './peer-protocol.js';
 
 const { decode, encode } = codec;
 const seeded = { seed: 1, numRuns: 200 };
 const word = fc.integer({ min: 0, max: 2 ** 32 - 1 });
-const id = fc.uint8Array({ minLength: 16, maxLength: 16 }).map(toHex);
-const ticket = fc.record({ id, proof: fc.uint8Array() });
+const hex = (length) => fc.uint8Array({ minLength: length, maxLength: length }).map(toHex);
+const [id, key, signature] = [hex(16), hex(32), hex(64)];
+const certificate = fc.record({ hubKey: key, id, player: key, linkKey: key, expiresAtMs: fc.maxSafeNat(), signature });
 const maybe = (value) => fc.option(value, { nil: undefined });
 const anyOf = (cases) =>
   fc.oneof(...Object.entries(cases).map(([type, fields]) => fc.record({ ...fields, type: fc.constant(type) })));
-const relay = { peer: id, envelope: fc.uint8Array({ maxLength: 1116, size: 'max' }) };
+const relay = { peer: id, envelope: fc.uint8Array({ maxLength: 1100, size: 'max' }) };
 
 const Nested = codec.list(
   codec.struct({ kind: codec.oneOf('a', 'b', 3), names: codec.optional(codec.list(codec.text(20), 20)) }),
@@ -31,7 +33,15 @@ describe.each([
     'ToHub',
     ToHub,
     anyOf({
-      hello: { version: fc.nat(), incarnation: word, attempt: fc.nat(), ticket: maybe(ticket) },
+      hello: {
+        version: fc.nat(),
+        incarnation: word,
+        attempt: fc.nat(),
+        player: key,
+        linkKey: key,
+        proof: signature,
+        earlier: maybe(certificate),
+      },
       pong: { token: fc.nat() },
       relay,
     }),
@@ -41,14 +51,15 @@ describe.each([
     FromHub,
     anyOf({
       wrongVersion: { version: fc.nat() },
-      welcome: { ticket },
+      renewal: { certificate },
       dismissed: { reason: fc.constantFrom('full', 'replaced') },
-      ping: { token: fc.maxSafeNat() },
+      ping: { token: fc.maxSafeNat(), dateMs: fc.maxSafeNat() },
       relay,
       unknownPeer: { peer: id },
     }),
   ],
-  ['Envelope', Envelope, fc.record({ fromTag: word, toTag: word, deaf: fc.boolean(), packet: fc.uint8Array() })],
+  ['Envelope', Envelope, anyOf({ call: { tag: word, handshake: fc.uint8Array() }, reset: { tag: word } })],
+  ['Note', Note, anyOf({ probe: { stamp: fc.nat() }, forward: relay, declined: { peer: id } })],
   ['DialMessage', DialMessage, anyOf({ signal: { attempt: fc.nat(), text: fc.string() }, decline: {}, goodbye: {} })],
 ])('%s', (_, Message, messages) => {
   test('comes back from its bytes, and from no fewer or more', () => {

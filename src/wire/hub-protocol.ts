@@ -10,6 +10,7 @@ export const WIRE_VERSION = 1;
 export const HUB_SOCKET_PATH = 'playmesh';
 
 export const MAX_CODE_LENGTH = 128;
+export const MAX_HOSTS_FOUND = 16;
 export const MAX_GROUP_SIZE = 16;
 export const MAX_SETTINGS_BYTES = 64 * 1024;
 export const MAX_PROFILE_BYTES = 4 * 1024;
@@ -49,7 +50,7 @@ const Ice = struct({
 export type Ice = ValueOf<typeof Ice>;
 
 /** Something that all under one code must agree on. Only the creator's unstated terms count, as defaults. */
-const Term = struct({ name: text(32), value: text(128), stated: bool });
+export const Term = struct({ name: text(32), value: text(128), stated: bool });
 export type Term = ValueOf<typeof Term>;
 
 const seat = varint(MAX_GROUP_SIZE - 1);
@@ -65,6 +66,7 @@ export type Start = ValueOf<typeof Start>;
 const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES) };
 /** Chosen by the peer, to match answers to a `join`. */
 const request = varint();
+const code = text(MAX_CODE_LENGTH);
 const members = list(GroupMember, MAX_GROUP_SIZE);
 const charter = {
   start: Start,
@@ -90,7 +92,7 @@ export const ToHub = union({
   relay,
   join: {
     request,
-    code: text(MAX_CODE_LENGTH),
+    code,
     terms: list(Term, 16),
     startsAt: varint(MAX_GROUP_SIZE),
     capacity: varint(MAX_GROUP_SIZE),
@@ -107,6 +109,23 @@ export const ToHub = union({
   /** Asks for a `ping`, to learn whether the socket still works. */
   prod: {},
   ice: {},
+  /** Says that this peer hosts a room. Sent again under the same `request`, it updates the listing. */
+  list: {
+    request,
+    code,
+    room: hex(8),
+    /** Who may take the listing over. */
+    heir: optional(peerId),
+    /** Whether other hosts may have the same code. Seekers go to the highest `rank` first, and 0 means full. */
+    shared: bool,
+    rank: varint(),
+  },
+  /** Offers to open rooms of a game on demand. Sent again, it updates `load`. */
+  serve: { request, game: text(64), load: varint(), key: text(256) },
+  /** Ends a `list` or a `serve`. With `lingers`, the listing waits a while for its heir. */
+  unlist: { request, lingers: bool },
+  /** With a game, a server of that game may be asked to open the room. */
+  seek: { request, code, game: optional(text(64)) },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
@@ -135,6 +154,11 @@ export const FromHub = union({
   trust: { trust: Trust },
   revocation: { revoked },
   ice: { ice: Ice },
+  /** Answers `list` and `serve`, and comes again if the listing is taken over. */
+  listed: { request, granted: bool },
+  found: { request, hosts: list(peerId, MAX_HOSTS_FOUND) },
+  /** To a server, with the request of its `serve`. */
+  open: { request, code },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

@@ -26,7 +26,7 @@ test("a peer's credentials are in coturn's form, name it and expire", async () =
 test('credentials that have run out are fetched anew before a dial, and left out if the hub is gone', () =>
   simulate({ seed: 1, network: { rttMs: 50 } }, async (sim) => {
     sim.stopHub();
-    sim.hub = new HubCore(sim.hubEnv, DEFAULT_LIMITS, TURN);
+    sim.hub = new HubCore(sim.hubEnv, DEFAULT_LIMITS, { turn: TURN });
     const [a, b] = [await sim.connect(), await sim.connect()];
     const dial = vi.spyOn(a.env, 'dial');
     await sim.sleep(70_000);

@@ -26,17 +26,19 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     'files',
     'stun',
     'turn',
+    'serverKey',
     'limits',
   ]);
-  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, stun, turn } = options;
+  const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, stun, turn, serverKey } = options;
   checkOption.integer('port', port, 0, 65_535);
   checkOption.text('host', host, 255);
   if (dataDir !== undefined) checkOption.text('dataDir', dataDir, 4096);
   checkStunOptions(stun);
   if (turn !== undefined) checkTurnOptions(turn);
+  if (serverKey !== undefined) checkOption.text('serverKey', serverKey, 256);
 
   const server = createServer(withDoctorPage(files === undefined ? sayWhatThisIs : serveFolder(files)));
-  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), turn);
+  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), { turn, serverKey });
   // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
   const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
   const sockets = new WebSocketServer(socketOptions);

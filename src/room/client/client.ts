@@ -1,0 +1,196 @@
+// The role of a client. It stays with a host for as long as that is heard, and looks for one when it is not.
+import { Alarm } from '../../base/alarm.js';
+import type { PlaymeshError } from '../../base/errors.js';
+import type { GameState } from '../../game/state.js';
+import type { PeerId } from '../../peer/types.js';
+import { decodeValue } from '../../wire/value.js';
+import type { Role, RoomPlay } from '../play.js';
+import { doorLane, SILENCE_MS, type ToClient } from '../protocol.js';
+import { roomError, termsOf } from '../terms.js';
+import type { RoomStats } from '../types.js';
+import { Search, type SearchOwner, type Welcome } from './search.js';
+import { Stay } from './stay.js';
+import type { Visit, VisitWatcher } from './visit.js';
+
+const FAREWELL_PATIENCE_MS = 500;
+/** A timer this late means that this machine slept, so the silence was its own. */
+const SLEPT_MS = 400;
+const SEARCH_PAUSE_MS = 500;
+/** A client looks for its room for as long as its seat is held, and at least for this long. */
+const LEAST_SEARCH_MS = 20_000;
+
+export class Client implements Role, SearchOwner, VisitWatcher {
+  readonly play: RoomPlay;
+  stay: Stay | undefined;
+  /** Whom the host has named to take over. */
+  heir: PeerId | undefined;
+  readonly #predicts: boolean;
+  readonly #alarm: Alarm;
+  /** The room in which this client has a seat. */
+  #room: string | undefined;
+  #search: Search | undefined;
+  #searchDueMs = 0;
+  #movedTo: PeerId | undefined;
+  #earlierCorrections = 0;
+  #shownTicks = 0;
+
+  constructor(play: RoomPlay, predicts: boolean) {
+    this.play = play;
+    this.#predicts = predicts;
+    this.#alarm = new Alarm(play.peer.env, (lateMs) => play.run(this, () => this.#poll(lateMs)));
+  }
+
+  get seat(): number {
+    return this.stay?.welcome.seat ?? -1;
+  }
+
+  get hostPeer(): PeerId {
+    return this.stay?.visit.host ?? '';
+  }
+
+  get ticks(): number {
+    const { stay } = this;
+    if (stay?.isShown) this.#shownTicks = this.#predicts ? stay.nextTick : Math.floor(stay.viewTicks);
+    return this.#shownTicks;
+  }
+
+  get alpha(): number {
+    return this.stay ? 1 - (this.stay.tickDueMs - this.play.peer.env.nowMs()) / this.stay.tickMs : 1;
+  }
+
+  get predicted(): GameState | undefined {
+    return this.stay?.isShown ? this.stay.prediction?.state : undefined;
+  }
+
+  get stats(): RoomStats {
+    const { stay } = this;
+    const lagMs = stay?.isShown ? (stay.nextTick - stay.viewTicks) * stay.tickMs : 0;
+    return { tickMs: 0, lagMs, corrections: this.#earlierCorrections + (stay?.prediction?.corrections ?? 0) };
+  }
+
+  /** When the host will be taken for gone, unless it is heard before. */
+  get silentAtMs(): number {
+    if (this.stay === undefined || this.#movedTo || this.stay.visit.connection.closed) return -Infinity;
+    const { visit, welcome, tickMs } = this.stay;
+    const rttMs = Math.min(SILENCE_MS, visit.connection.link.roundTrip.meanMs);
+    return visit.heardAtMs + SILENCE_MS + 2 * rttMs + 2 * welcome.charter.stride * tickMs;
+  }
+
+  /** With a `room`, only this peer's seat in it will do. */
+  seek(known: readonly PeerId[], room: string | undefined): void {
+    const { peer, game, code, profile } = this.play;
+    const knock = { terms: termsOf(game), profile, predicts: this.#predicts, room };
+    this.#room = room;
+    this.#search = new Search(peer, { code, knock, known, game: room ? undefined : game.name }, this);
+  }
+
+  found(visit: Visit, welcome: Welcome): void {
+    const { play, stay: earlier } = this;
+    const { charter, seat, ticks, roster } = welcome;
+    this.#search = this.#movedTo = this.heir = undefined;
+    if (
+      seat >= play.game.maxPlayers ||
+      charter.stride === 0 ||
+      roster.some((each) => each.seat >= play.game.maxPlayers)
+    ) {
+      visit.close();
+      return this.failed(roomError('differs', play.code), true);
+    }
+    play.run(this, () => {
+      this.#shownTicks = this.ticks;
+      this.#earlierCorrections = this.stats.corrections;
+      earlier?.close();
+      visit.watcher = this;
+      this.stay = new Stay(play, visit, welcome, this.#predicts, (dueMs) => this.#alarm.by(dueMs));
+      this.#room = charter.id;
+      play.peer.env.peerShelf.set(doorLane(play.code), visit.host);
+      play.commands.resumeAt(welcome.nextCommand);
+      play.effects.abandon();
+      play.effects.seats = [seat];
+      play.jumpTo(roster, ticks, play.isOpen);
+      if (!play.isOpen && !earlier) play.raise('join', { seat, tick: ticks });
+      else if (earlier?.visit.host !== visit.host) play.raise('host', { peer: visit.host, tick: ticks });
+      this.#alarm.by(this.stay.dueMs);
+    });
+  }
+
+  failed(error: PlaymeshError, isFinal: boolean): void {
+    const { stay } = this;
+    const nowMs = this.play.peer.env.nowMs();
+    this.#search = undefined;
+    this.#searchDueMs = nowMs + SEARCH_PAUSE_MS;
+    const patienceMs = Math.max(LEAST_SEARCH_MS, stay?.welcome.charter.holdSeatMs ?? 0);
+    // The hub may only have restarted, so its word counts once the link to the host is gone too.
+    const isCertain = isFinal && (error.code !== 'room-not-found' || stay?.visit.connection.closed !== false);
+    if (stay && !isCertain && nowMs - stay.visit.heardAtMs < patienceMs) return this.#alarm.by(this.#searchDueMs);
+    this.#stop(
+      this.play.isOpen && (!isFinal || error.code === 'room-not-found') ? roomError('lost', this.play.code) : error,
+    );
+  }
+
+  told(_: Visit, message: ToClient): void {
+    const { play } = this;
+    if (message.type === 'dismissed') return this.#stop(roomError(message.reason, play.code, message.term));
+    play.run(this, () => {
+      if (message.type === 'news') this.stay!.news(message);
+      else if (message.type === 'heir') this.heir = message.peer;
+      else if (message.type === 'moved') {
+        [this.#movedTo, this.#room] = [message.peer, message.room];
+        this.#searchDueMs = 0;
+        this.#alarm.by(play.peer.env.nowMs());
+      } else if (message.type === 'end' && !play.isOpen) this.#stop(roomError('closed', play.code));
+      else if (message.type === 'end') {
+        this.stay!.showLast();
+        play.end(message.tick, decodeValue(message.result)?.value);
+      }
+    });
+  }
+
+  lost(): void {
+    this.#alarm.by(this.play.peer.env.nowMs());
+  }
+
+  leave(): Promise<void> {
+    const { play, stay } = this;
+    if (stay === undefined) return this.close();
+    const { visit, nextTick: tick } = stay;
+    for (const { number, name, data } of play.commands.take(tick, play.peer.env.nowMs())) {
+      visit.order({ type: 'command', tick, number, name, data });
+    }
+    visit.order({ type: 'leave' });
+    return this.close();
+  }
+
+  fail(): Promise<void> {
+    return this.leave();
+  }
+
+  /** Stops without giving up the seat. */
+  close(): Promise<void> {
+    const { stay } = this;
+    this.#alarm.stop();
+    this.#search?.close();
+    stay?.close();
+    return this.play.peer.connections.drain(stay ? [stay.visit.connection] : [], FAREWELL_PATIENCE_MS);
+  }
+
+  #stop(error: PlaymeshError): void {
+    this.play.run(this, () => this.play.close(error));
+  }
+
+  #poll(lateMs: number): void {
+    const stay = this.stay!;
+    const nowMs = this.play.peer.env.nowMs();
+    if (lateMs > SLEPT_MS) stay.visit.heardAtMs = Math.min(nowMs, stay.visit.heardAtMs + lateMs);
+    stay.poll(nowMs);
+    if (nowMs < this.silentAtMs) {
+      this.#search?.close();
+      this.#search = undefined;
+    } else if (!this.#search && nowMs >= this.#searchDueMs) {
+      const known = [this.#movedTo ?? this.heir ?? [], this.#movedTo ? [] : stay.visit.host].flat();
+      this.seek(known, this.#room);
+    }
+    if (this.play.hasRole(this)) this.#alarm.by(stay.dueMs);
+    if (stay.isShown) this.play.opened();
+  }
+}
