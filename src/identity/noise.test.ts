@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { fromHex, toHex } from '../base/hex.js';
 import { webCrypto } from '../platform/browser/crypto.js';
-import { nodeCrypto } from '../platform/node/crypto.js';
+import { builtInCipherOf, nodeCrypto } from '../platform/node/crypto.js';
+import { loadSodiumCipher } from '../platform/node/sodium.js';
 import { nonceOf, readAnswer, readCall, writeAnswer, writeCall } from './noise.js';
 
 // Noise_IX_25519_ChaChaPoly_SHA256 in the public-domain vectors of Cacophony (github.com/haskell-cryptography/cacophony).
@@ -45,6 +46,8 @@ afterEach(() => vi.unstubAllGlobals());
 
 describe.each([
   ['Node', nodeCrypto, crypto],
+  ['Node with libsodium', { ...nodeCrypto, cipherOf: loadSodiumCipher() }, crypto],
+  ['Node without libsodium', { ...nodeCrypto, cipherOf: builtInCipherOf }, crypto],
   ['a page on HTTPS', webCrypto, crypto],
   ['a page on plain HTTP', webCrypto, {}],
 ])('in %s', (_, linkCrypto, ambient) => {

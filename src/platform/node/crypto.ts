@@ -1,4 +1,4 @@
-// Signatures, key exchange and packet encryption from Node's own crypto.
+// Signatures, key exchange and packet encryption from Node's own crypto, or for packets from libsodium if it is there.
 import {
   createCipheriv,
   createDecipheriv,
@@ -12,6 +12,7 @@ import {
 } from 'node:crypto';
 import type { Cipher, Ed25519, LinkCrypto } from '../../base/env.js';
 import { type Curve, pkcs8Of } from '../../identity/key-formats.js';
+import { loadSodiumCipher } from './sodium.js';
 
 const CIPHER = 'chacha20-poly1305';
 const TAG_BYTES = 16;
@@ -26,6 +27,8 @@ export const nodeEd25519: Ed25519 = {
     Promise.resolve(attempt(() => verify(null, message, importPublic('Ed25519', publicKey), signature)) ?? false),
 };
 
+let fastestCipherOf: LinkCrypto['cipherOf'] | undefined;
+
 export const nodeCrypto: LinkCrypto = {
   ed25519: nodeEd25519,
   exchangeKeyOf(secret) {
@@ -36,10 +39,10 @@ export const nodeCrypto: LinkCrypto = {
         Promise.resolve(attempt(() => diffieHellman({ privateKey, publicKey: importPublic('X25519', theirs) }))),
     });
   },
-  cipherOf,
+  cipherOf: (key) => (fastestCipherOf ??= loadSodiumCipher() ?? builtInCipherOf)(key),
 };
 
-function cipherOf(keyBytes: Uint8Array): Cipher {
+export function builtInCipherOf(keyBytes: Uint8Array): Cipher {
   const key = createSecretKey(keyBytes);
   return {
     seal(nonce, plain, associated) {
