@@ -8,7 +8,7 @@ import type { PeerId } from '../peer/types.js';
 /** No faster than an idle link's. Asking for one at all keeps the link from making way for another. */
 const HEARTBEAT_MS = 1000;
 
-export type Lane = Pick<Outbox, 'push' | 'close' | 'pendingBytes' | 'onProgress'>;
+export type Lane = Pick<Outbox, 'push' | 'close' | 'pendingBytes' | 'unsentBytes' | 'onProgress'>;
 
 export class Line {
   readonly peer: PeerId;
@@ -46,6 +46,7 @@ export class Line {
     const connections = this.#connections;
     return {
       pendingBytes: 0,
+      unsentBytes: 0,
       onProgress: undefined,
       push: (data) => connections.env.soon(() => connections.deliver(name, this.peer, data)),
       close: () => undefined,

@@ -1,14 +1,13 @@
 // The sending end of a transfer: it draws on its source no faster than the other end reads.
 import { Checker } from '../base/check.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
-import { LANE_WINDOW_BYTES } from '../link/limits.js';
 import { decode, encode } from '../wire/codec.js';
 import { type Call, ToCallee } from './call.js';
 import type { Lane } from './line.js';
 import { CHUNK_BYTES, ReadBytes, WINDOW_BYTES } from './transfer-format.js';
 
 /** Enough to keep the lane busy. More would only be more to send in vain after a cancellation. */
-const MAX_QUEUED_BYTES = LANE_WINDOW_BYTES + 2 * CHUNK_BYTES;
+const MAX_UNSENT_BYTES = 4 * CHUNK_BYTES;
 const checkSource = new Checker('bad-message');
 
 export type TransferSource = Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -97,7 +96,7 @@ export class TransferSender {
   async #send(lane: Lane, body: Uint8Array): Promise<void> {
     while (!this.#call.outcome) {
       const unreadBytes = this.#sentBytes + body.length - (this.#readBytes ?? 0);
-      if (unreadBytes <= WINDOW_BYTES && lane.pendingBytes < MAX_QUEUED_BYTES) {
+      if (unreadBytes <= WINDOW_BYTES && lane.unsentBytes < MAX_UNSENT_BYTES) {
         this.#sentBytes += body.length;
         return lane.push(encode(ToCallee, { type: 'more', id: this.#call.id, body }));
       }

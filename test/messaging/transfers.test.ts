@@ -224,3 +224,18 @@ test('lanes are given back, so a link carries any number of transfers', () =>
     for (const number of range(300)) await files.send(b.id, numbered(number));
     expect(numbers).toEqual(range(300));
   }));
+
+test('a transfer has its whole window in flight on a long, fast path', () =>
+  withPair({ network: { rttMs: 100 } }, async (sim, a, b) => {
+    let readBytes = 0;
+    openTransfers(b, 'map').handle(async (transfer) => {
+      for await (const chunk of transfer) readBytes += chunk.length;
+    });
+    await linkUp(sim, a, b);
+    const sent = openTransfers(a, 'map').send(b.id, new Uint8Array(24 * WINDOW_BYTES));
+    await sim.sleep(1500);
+    const before = readBytes;
+    await sim.sleep(1000);
+    expect(readBytes - before).toBeGreaterThan(6 * WINDOW_BYTES);
+    await sent;
+  }));
