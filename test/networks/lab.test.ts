@@ -1,8 +1,9 @@
 // Chromium, Firefox and Node peers behind real NATs, with a real hub and coturn.
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { HUB_URL, labObstacle, NatLab } from '../support/nat-lab.js';
+import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { HUB_URL } from '../support/nat-lab.js';
 import { TURN_ADDRESS } from '../support/nat-network.js';
 import { carrierOf, startStreams } from '../support/nat-paths.js';
+import { describeBehindNats } from '../support/nat-suite.js';
 
 const AGREED_TICKS = 30;
 const EXIT_MS = 2000;
@@ -11,16 +12,7 @@ const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 const askAll = (sides, name) => Promise.all(sides.map(({ actor }) => actor.call(name)));
 const play = (sides, code) => Promise.all(sides.map(({ actor }, script) => actor.call('play', script, { code })));
 
-const obstacle = labObstacle();
-if (obstacle) {
-  test('peers behind NATs', ({ skip }) => {
-    if (process.env.CI) throw new Error(obstacle);
-    console.warn(`Skipped "peers behind NATs": ${obstacle}.`);
-    skip(obstacle);
-  });
-}
-
-describe.skipIf(obstacle)('peers behind NATs', () => {
+describeBehindNats('peers behind NATs', (suite) => {
   let lab;
   const all = {};
 
@@ -55,7 +47,7 @@ describe.skipIf(obstacle)('peers behind NATs', () => {
   }
 
   beforeAll(async () => {
-    lab = await NatLab.open();
+    ({ lab } = suite);
     await Promise.all(['chromium', 'firefox', 'node'].map(async (runtime) => (all[runtime] = await side(runtime))));
   });
   afterEach(async () => {
@@ -63,7 +55,6 @@ describe.skipIf(obstacle)('peers behind NATs', () => {
     for (const { home } of Object.values(all)) home.setNat('ordinary');
     expect(Object.values(all).map(({ actor }) => actor.complaints)).toEqual(['', '', '']);
   });
-  afterAll(() => lab?.close());
 
   test.each([
     ['chromium', 'firefox'],
