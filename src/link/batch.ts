@@ -1,14 +1,9 @@
 // Small reliable messages that wait together become one message, so that they share a frame, a number and an ack.
 import { ByteReader } from '../wire/bytes.js';
-import { FRAGMENT_BYTES } from './limits.js';
 
 /** What a message takes in a batch: its length as a varint, then its bytes. */
 export function batchedBytes(length: number): number {
   return length + (length < 128 ? 1 : 2);
-}
-
-export function newBatch(): Uint8Array {
-  return new Uint8Array(FRAGMENT_BYTES);
 }
 
 /** Returns the new end of the batch, which must have room. */

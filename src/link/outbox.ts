@@ -1,7 +1,8 @@
 // The sending half of a lane: it cuts messages into fragments, and keeps reliable ones until they are acknowledged.
 import { Queue } from '../base/queue.js';
+import { Slab } from '../base/slab.js';
 import { copyOf } from '../wire/bytes.js';
-import { appendToBatch, batchedBytes, newBatch } from './batch.js';
+import { appendToBatch, batchedBytes } from './batch.js';
 import {
   BACKLOG_BYTES,
   FRAGMENT_BYTES,
@@ -20,6 +21,7 @@ const URGENT_BYTES_PER_MS = 24;
 const URGENT_BURST_MS = 100;
 /** Beyond this the oldest waiting unreliable messages are dropped. A sender that heeds backpressure never gets here. */
 const MAX_UNRELIABLE_PENDING_BYTES = 4 * MAX_UNRELIABLE_BYTES;
+const BUSY_BYTES = 16 * 1024;
 
 interface Message {
   data: Uint8Array;
@@ -73,6 +75,8 @@ export class Outbox {
   /** Reliable messages that have been begun, from the oldest that is not wholly acknowledged. */
   #begun: Queue<Message> | undefined;
   #resends: Queue<Fragment> | undefined;
+  /** Only while a reliable lane is busy, so that an idle one holds no buffer. */
+  #slab: Slab | undefined;
   #nextSequence = 0;
   #windowBytes = 0;
   #backlogBytes = 0;
@@ -103,7 +107,7 @@ export class Outbox {
 
   /** For data that is only lent. */
   pushCopy(data: Uint8Array): void {
-    if (!this.#coalesce(data)) this.#enqueue(copyOf(data));
+    if (!this.#coalesce(data)) this.#enqueue(this.#slab?.copyOf(data) ?? copyOf(data));
   }
 
   /** What was pushed is still delivered, unless the other end never opens the name. */
@@ -114,7 +118,7 @@ export class Outbox {
   /** Its number goes to another lane, and what it still holds is given up. */
   discard(): void {
     while (this.#waiting.shift());
-    this.#newest = this.#cutting = this.#begun = this.#resends = undefined;
+    this.#newest = this.#cutting = this.#begun = this.#resends = this.#slab = undefined;
     this.unsentBytes = 0;
     this.#addPending(-this.pendingBytes);
     this.#addWindow(-this.#windowBytes);
@@ -203,7 +207,7 @@ export class Outbox {
       if (this.#sender.bulkLane === this) this.#sender.bulkLane = undefined;
     }
     if (this.pendingBytes > 0) this.#sender.wake(this);
-    else this.#begun = this.#resends = undefined;
+    else this.#begun = this.#resends = this.#slab = undefined;
     this.onProgress?.();
   }
 
@@ -219,11 +223,12 @@ export class Outbox {
       while (this.#waiting.length > 0 && this.pendingBytes > roomBytes) {
         this.#addUnsent(-this.#waiting.shift()!.length - FRAGMENT_OVERHEAD_BYTES);
       }
-    }
+    } else if (this.pendingBytes > BUSY_BYTES) this.#slab ??= new Slab();
     this.#newest = { data, length, batched: false, sequence: 0, fragmentBytes: 0, count: 0, cut: 0, acked: 0 };
     this.#waiting.push(this.#newest);
     this.#addUnsent(length + FRAGMENT_OVERHEAD_BYTES);
-    this.#sender.wake(this);
+    // Behind another reliable message, this one changes nothing about what may go now.
+    if (!this.reliable || this.#waiting.length === 1) this.#sender.wake(this);
   }
 
   /** Adds `data` to the newest message, if that still waits and both fit in a fragment. */
@@ -234,7 +239,7 @@ export class Outbox {
     if ((batched ? length : batchedBytes(length)) + batchedBytes(data.length) > this.#fragmentBytes) return false;
     if (!batched) {
       const first = message.data;
-      message.data = newBatch();
+      message.data = this.#slab?.cut(FRAGMENT_BYTES) ?? new Uint8Array(FRAGMENT_BYTES);
       message.length = appendToBatch(message.data, 0, first);
       message.batched = true;
     }

@@ -85,6 +85,10 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
     return this.#board.scratch;
   }
 
+  get wrappingBytes(): number {
+    return this.line?.wrappingBytes ?? 0;
+  }
+
   /** Whether the link has found the path that it will keep, and has measured it. */
   get settled(): boolean {
     return this.line?.dialler.settled === true && this.link.roundTrip.samples >= 3;

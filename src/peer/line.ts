@@ -4,7 +4,7 @@ import type { Link } from '../link/link.js';
 import { NOT_A_PACKET } from '../link/packet.js';
 import { ByteWriter } from '../wire/bytes.js';
 import { decode } from '../wire/codec.js';
-import type { PeerId } from '../wire/hub-protocol.js';
+import { PEER_ID_BYTES, type PeerId } from '../wire/hub-protocol.js';
 import { type Errand, Note } from '../wire/peer-protocol.js';
 import { Dialler, type DiallerOwner, type DiallerParts, type DialMessage } from './dialler.js';
 import type { Session } from './handshake.js';
@@ -17,6 +17,8 @@ import type { LinkInfo, Path } from './types.js';
 
 /** A pipe that has gone unanswered this long while another way works is closed and dialled again. */
 const PIPE_SILENCE_MS = 5000;
+/** What a relay's envelope adds: two types, a tag, two lengths and an id. */
+const ENVELOPE_BYTES = 10 + PEER_ID_BYTES;
 const STAMPS_PER_MS = 8;
 
 export interface LineParts extends DiallerParts {
@@ -76,6 +78,14 @@ export class Line implements DiallerOwner, RouterOwner {
     return Math.min(this.link.dueMs, this.router.dueMs, this.dialler.dueMs);
   }
 
+  /** What the current way adds to a packet. By way of a neighbour it is marked as a note, and at most sealed again. */
+  get wrappingBytes(): number {
+    const { via } = this.router.current;
+    const sealBytes = this.session.seal.overheadBytes;
+    if (via === PIPE) return this.#isPrivate(via) ? 0 : sealBytes;
+    return sealBytes + ENVELOPE_BYTES + (via === HUB ? 0 : 1 + sealBytes);
+  }
+
   get info(): LinkInfo {
     const { via } = this.router.current;
     const { roundTrip, loss } = this.link;
@@ -87,7 +97,7 @@ export class Line implements DiallerOwner, RouterOwner {
       path,
       ...(path === 'peer-relay' && { via }),
       rttMs: roundTrip.meanMs,
-      jitterMs: roundTrip.deviationMs,
+      jitterMs: roundTrip.jitterMs,
       loss,
       bytesSent: this.#bytesSent,
       bytesReceived: this.#bytesReceived,

@@ -13,7 +13,11 @@ export type Stream = typeof PACKETS | typeof PROBES;
 export const PACKETS = 0;
 export const PROBES = 1;
 
+const TAG_BYTES = 16;
+
 export class Seal {
+  /** What sealing added to the last packet, which grows with the counter. */
+  overheadBytes = 1 + TAG_BYTES;
   readonly #ciphers: Ciphers;
   readonly #sent: [number, number];
   readonly #seen = [new ReplayWindow(1024), new ReplayWindow(256)];
@@ -30,6 +34,7 @@ export class Seal {
     writer.length = 0;
     writer.varint(counter);
     writer.raw(this.#ciphers.sending.seal(nonceOf(counter), plain));
+    if (stream === PACKETS) this.overheadBytes = writer.length - plain.length;
     return writer.view();
   }
 

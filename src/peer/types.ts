@@ -43,6 +43,7 @@ export interface ChannelOptions {
 }
 
 export interface ChannelEvents {
+  /** `data` is the listener's to keep. It may be a view of a larger buffer. */
   message: { from: PeerId; data: Uint8Array };
   /**
    * The link to a peer that this channel has sent to is gone, and with it whatever had not arrived. This peer's own
@@ -67,9 +68,9 @@ export interface LinkInfo {
   /** The peer that relays, on a 'peer-relay' path. */
   readonly via?: PeerId;
   readonly rttMs: number;
-  /** How far round trips stray from `rttMs`, on average. */
+  /** How much one round trip differs from the next, on average. */
   readonly jitterMs: number;
-  /** The share of recent packets that were lost, from 0 to 1. */
+  /** The share of the other end's recent packets that did not arrive here, from 0 to 1. */
   readonly loss: number;
   /** Since the link began, with playmesh's own headers. */
   readonly bytesSent: number;

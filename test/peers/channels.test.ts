@@ -1,7 +1,7 @@
 // Channels between simulated peers: deliveries, backpressure, mistakes and closing.
 import { describe, expect, test } from 'vitest';
 import { PlaymeshError } from 'playmesh';
-import { ascending, collect, numbered, range, record } from '../support/messages.js';
+import { ascending, collect, numbered, numberOf, range, record } from '../support/messages.js';
 import { linkUp, withPair } from '../support/peer-pair.js';
 
 const ROUGH = { rttMs: 100, jitterMs: 30, loss: 0.1, duplicate: 0.05 };
@@ -109,6 +109,39 @@ test('all links of a peer together keep within its upload budget, and share it e
     await sim.sleep(10_000);
     expect((sim.traffic(sender).bytesSent - before) / 10).toBeCloseTo(50_000, -3.3);
     expect(arrived[0].length / arrived[1].length).toBeCloseTo(1, 0.7);
+  }));
+
+test.each([
+  ['direct', {}],
+  ['hub-relay', { direct: false }],
+  ['peer-relay', { network: (from, to) => ({ rttMs: from + to === 2 ? 200 : 20 }), hubNetwork: { rttMs: 200 } }],
+])('the upload budget counts what a %s path adds to a packet', (path, options) =>
+  withPair(options, async (sim, receiver, neighbour) => {
+    const sender = await sim.connect({ uploadBudget: 50_000 });
+    collect(receiver);
+    if (path === 'peer-relay') await Promise.all([sender, receiver].map((end) => linkUp(sim, end, neighbour)));
+    await linkUp(sim, sender, receiver);
+    for (const number of range(2500)) sender.channel('data').send(receiver.id, numbered(number, 600));
+    await sim.sleep(10_000);
+    const before = sim.traffic(sender).bytesSent;
+    await sim.sleep(10_000);
+    expect(sender.links()).toContainEqual(expect.objectContaining({ peer: receiver.id, path }));
+    const bytesPerSecond = (sim.traffic(sender).bytesSent - before) / 10;
+    expect(bytesPerSecond).toBeGreaterThan(48_500);
+    expect(bytesPerSecond).toBeLessThan(50_250);
+  }),
+);
+
+test('messages of a flood share buffers, and can be kept all the same', () =>
+  withPair({}, async (sim, a, b) => {
+    const kept = [];
+    b.channel('data').on('message', ({ data }) => kept.push(data));
+    await linkUp(sim, a, b);
+    for (const number of range(70_000)) a.channel('data').send(b.id, numbered(number, 65));
+    await sim.sleep(5000);
+    expect(kept.map(numberOf)).toEqual(range(70_000));
+    const firstShared = kept.findIndex((data) => data.buffer.byteLength > data.length);
+    expect(firstShared).toBeGreaterThanOrEqual(50_000);
   }));
 
 describe('a mistake', () => {
