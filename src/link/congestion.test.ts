@@ -48,6 +48,29 @@ test.each([
   }
 });
 
+test('on a local path, it keeps its rate though the other process stalls now and then', () => {
+  const { measure, bottleneck, nowMs } = bulk({ bytesPerMs: 10_000 }, { rttMs: 0.2, timerMs: 1 });
+  measure(1000);
+  const rates = range(8).map(() => {
+    bottleneck.freeAtMs = nowMs() + 40;
+    bottleneck.bytesPerMs = 2000;
+    measure(100);
+    bottleneck.bytesPerMs = 10_000;
+    return measure(300).rate;
+  });
+  expect(Math.min(...rates)).toBeGreaterThan(5000);
+});
+
+test('on a local path, it follows a capacity that falls to a tenth', () => {
+  const { measure, bottleneck } = bulk({ bytesPerMs: 20_000 }, { rttMs: 0.3, timerMs: 1 });
+  measure(1000);
+  bottleneck.bytesPerMs /= 10;
+  measure(1000);
+  const { rate, queueMs } = measure(3000);
+  expect(rate).toBeGreaterThan(1500);
+  expect(queueMs).toBeLessThan(20);
+});
+
 test.each([0, 0.05])('it yields to a buffer that drops without delaying, beside %d of random loss', (loss) => {
   const { measure } = bulk({ bytesPerMs: 1000, bufferMs: 3 }, { loss });
   measure(3000);

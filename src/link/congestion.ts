@@ -35,6 +35,11 @@ const GROWTH = 0.02;
 const MAX_GROWTH = 1.5;
 /** On a path shorter than this, a mistake is seen so soon that probing may run faster. */
 const NEARBY_MS = 10;
+/** On a path shorter than this, most delay is a stall of one of the two processes, which leaves no queue behind. */
+const LOCAL_MS = 1;
+/** One stall must not collapse the rate of such a path. If it has really slowed, the next retreat follows at once. */
+const LOCAL_LEAST_SHARE = 0.75;
+const LEAST_BASE_MS = 0.2;
 /** For this long after a cut, the rate is still below the one that was borne. */
 const SAFE_SECONDS = 1;
 /** An ack covers no more than this of sending, unless the packets arrived in a bunch. */
@@ -135,6 +140,7 @@ export class Congestion {
   /** The packet was acknowledged or, if `isOverdue`, given up. */
   landed({ bytes, position }: Flight, isOverdue: boolean): void {
     this.#bytesInFlight -= bytes;
+    if (this.#isDrained) this.#freeAtMs = Math.min(this.#freeAtMs, this.lastSentMs + bytes / this.rate);
     // A flight that has vanished whole may only be held up, and another must not be piled on it.
     const isUnanswered = position - this.#sampledPosition > LEAST_FLIGHT_BYTES;
     if (isOverdue && isUnanswered)
@@ -188,12 +194,17 @@ export class Congestion {
     }
   }
 
+  /** Whether a pause has nothing left to empty. */
+  get #isDrained(): boolean {
+    return this.#bytesInFlight === 0 && this.#queue.baseMs < LOCAL_MS;
+  }
+
   /** `usedMs` is for how long the rate has been used in full, and borne. */
   #grow(usedMs: number): void {
     const { baseMs } = this.#queue;
     const roundTrips = usedMs / Math.max(NEARBY_MS, baseMs, usedMs);
     if (this.#startGain > 0) return this.#setRate(this.rate * (1 + this.#startGain * roundTrips));
-    const seconds = (usedMs / 1000) * Math.max(1, NEARBY_MS / Math.max(1, baseMs));
+    const seconds = (usedMs / 1000) * Math.max(1, NEARBY_MS / Math.max(LEAST_BASE_MS, baseMs));
     this.#probedSeconds += seconds;
     const growth = Math.min(MAX_GROWTH, GROWTH * this.#probedSeconds * this.#probedSeconds);
     const step = Math.min(STEP_PER_SECOND * (this.#queue.isShared ? 3 : 1), this.rate / 4);
@@ -218,12 +229,13 @@ export class Congestion {
     if (needsCut && this.#queue.onset === onset) {
       const isMeasured = spanMs > toleratedMs && sample.position > onset.position;
       const servedRate = isMeasured ? (sample.position - onset.position) / (spanMs - jitterMs) : Infinity;
-      this.#setRate(RETREAT_TO * Math.min(fromRate, servedRate));
+      const leastRate = this.#queue.baseMs < LOCAL_MS ? LOCAL_LEAST_SHARE * fromRate : 0;
+      this.#setRate(RETREAT_TO * Math.min(fromRate, Math.max(leastRate, servedRate)));
       this.#stopGrowing();
       this.#beforeLoss.rate = 0;
     }
     const pauseMs = Math.min(MAX_PAUSE_MS, queueMs - jitterMs) - retreat.pausedMs;
-    if (pauseMs <= 0) return;
+    if (pauseMs <= 0 || this.#isDrained) return;
     retreat.pausedMs += pauseMs;
     this.#freeAtMs = book(this.#freeAtMs, pauseMs, nowMs, 0);
   }
