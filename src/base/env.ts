@@ -92,10 +92,11 @@ export interface ExchangeKey {
   agree(theirPublicKey: Uint8Array): Promise<Uint8Array | undefined>;
 }
 
-/** ChaCha20-Poly1305 under one key, as in RFC 8439. Each result is the caller's to keep. */
+/** ChaCha20-Poly1305 under one key, as in RFC 8439. */
 export interface Cipher {
+  /** The result is only lent, until any cipher seals again. */
   seal(nonce: Uint8Array, plain: Uint8Array, associated?: Uint8Array): Uint8Array;
-  /** Undefined if anything was altered. */
+  /** Undefined if anything was altered, and otherwise the caller's to keep. */
   open(nonce: Uint8Array, sealed: Uint8Array, associated?: Uint8Array): Uint8Array | undefined;
 }
 

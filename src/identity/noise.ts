@@ -93,9 +93,8 @@ export async function readAnswer(
 }
 
 /** Four zero bytes, then the counter in eight. */
-export function nonceOf(counter: number): Uint8Array {
-  const nonce = new Uint8Array(12);
-  for (let place = 4; counter > 0; counter = Math.floor(counter / 256)) nonce[place++] = counter % 256;
+export function nonceOf(counter: number, nonce: Uint8Array = new Uint8Array(12)): Uint8Array {
+  for (let place = 4; place < 12; counter = Math.floor(counter / 256)) nonce[place++] = counter % 256;
   return nonce;
 }
 
@@ -122,7 +121,7 @@ class SymmetricState {
   }
 
   encryptAndHash(plain: Uint8Array): Uint8Array {
-    const sealed = this.#crypto.cipherOf(this.#key).seal(nonceOf(0), plain, this.#hash);
+    const sealed = new Uint8Array(this.#crypto.cipherOf(this.#key).seal(nonceOf(0), plain, this.#hash));
     this.mixHash(sealed);
     return sealed;
   }

@@ -14,6 +14,8 @@ export const PACKETS = 0;
 export const PROBES = 1;
 
 const TAG_BYTES = 16;
+/** Written anew for each packet. */
+const nonce = /* @__PURE__ */ nonceOf(0);
 
 export class Seal {
   /** What sealing added to the last packet, which grows with the counter. */
@@ -33,7 +35,7 @@ export class Seal {
     const counter = 2 * this.#sent[stream]++ + stream;
     writer.length = 0;
     writer.varint(counter);
-    writer.raw(this.#ciphers.sending.seal(nonceOf(counter), plain));
+    writer.raw(this.#ciphers.sending.seal(nonceOf(counter, nonce), plain));
     if (stream === PACKETS) this.overheadBytes = writer.length - plain.length;
     return writer.view();
   }
@@ -45,7 +47,7 @@ export class Seal {
     const seen = this.#seen[counter % 2]!;
     const number = Math.floor(counter / 2);
     if (!seen.isNew(number)) return 'duplicate';
-    const plain = this.#ciphers.receiving.open(nonceOf(counter), reader.raw(reader.remaining));
+    const plain = this.#ciphers.receiving.open(nonceOf(counter, nonce), reader.raw(reader.remaining));
     if (plain === undefined) return 'forged';
     seen.add(number);
     return plain;

@@ -1,6 +1,6 @@
 // ChaCha20-Poly1305 from libsodium. Node's own sets up a stream for every packet, which costs more than the encrypting.
 import { createRequire } from 'node:module';
-import type { Cipher } from '../../base/env.js';
+import { type Cipher, MAX_DATAGRAM_BYTES } from '../../base/env.js';
 import { Slab } from '../../base/slab.js';
 
 const NONCE_BYTES = 12;
@@ -36,19 +36,21 @@ export function loadSodiumCipher(): ((key: Uint8Array) => Cipher) | undefined {
   } catch {
     return undefined;
   }
-  const results = new Slab();
+  const opened = new Slab();
+  const sealing = new Uint8Array(MAX_DATAGRAM_BYTES);
   // A small array must be moved off the heap before native code can read it. This one is moved only once.
   const fixedNonce = new Uint8Array(NONCE_BYTES);
   return (key) => ({
     seal(nonce, plain, associated) {
-      const sealed = results.cut(plain.length + TAG_BYTES);
+      const length = plain.length + TAG_BYTES;
+      const sealed = length <= sealing.length ? sealing.subarray(0, length) : new Uint8Array(length);
       fixedNonce.set(nonce);
       sodium.crypto_aead_chacha20poly1305_ietf_encrypt(sealed, plain, associated, null, fixedNonce, key);
       return sealed;
     },
     open(nonce, sealed, associated) {
       if (sealed.length < TAG_BYTES) return undefined;
-      const plain = results.cut(sealed.length - TAG_BYTES);
+      const plain = opened.cut(sealed.length - TAG_BYTES);
       fixedNonce.set(nonce);
       try {
         sodium.crypto_aead_chacha20poly1305_ietf_decrypt(plain, null, sealed, associated, fixedNonce, key);
