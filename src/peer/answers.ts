@@ -66,7 +66,7 @@ export class Answers {
     return this.#answers.find((answer) => answer.peer === peer && answer.session?.tag === tag)?.session;
   }
 
-  /** A link to `peer` has been made, so any other call of theirs is out of date. */
+  /** A link to `peer` has been made or refused, so any other call of theirs is out of date. */
   forget(peer: PeerId): void {
     this.#answers = this.#answers.filter((answer) => answer.peer !== peer);
   }

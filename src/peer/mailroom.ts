@@ -61,7 +61,7 @@ export class Mailroom {
   }
 
   #firstSealed(via: Via, peer: PeerId, { tag, sealed }: Message<Envelope, 'sealed'>): void {
-    const { drops, relays } = this.#parts;
+    const { hub, drops, relays } = this.#parts;
     const session = this.answers.find(peer, tag);
     if (session === undefined) {
       drops.count('unexpected');
@@ -69,6 +69,12 @@ export class Mailroom {
     }
     const plain = session.seal.open(sealed);
     if (typeof plain === 'string') return drops.count(plain);
+    // The hub may have withdrawn the certificate since the call was answered.
+    const flaw = hub.judge.withdrawal(session.certificate);
+    if (flaw) {
+      this.answers.forget(peer);
+      return this.#parts.refused(peer, flaw);
+    }
     // The other end has started afresh, as after a reload.
     if (this.#parts.find(peer)?.line) this.#parts.find(peer)!.close();
     const connection = this.#parts.findOrCreate(peer);

@@ -132,6 +132,17 @@ describe('revoking', () => {
     }),
   );
 
+  test('in the middle of a handshake leaves the caller without a link', () =>
+    withPair({}, async (sim, a, b) => {
+      const [numbers, refusals] = [collect(b), record(b, 'refused')];
+      a.channel('data').send(b.id, numbered(1));
+      // The call has been answered, and nothing sealed has come yet.
+      await sim.sleep(75);
+      b.hub.judge.revoke(fromHex(a.player));
+      await sim.sleep(1000);
+      expect([numbers, b.links(), refusals]).toEqual([[], [], [{ peer: a.id, reason: 'revoked' }]]);
+    }));
+
   test('outlasts a restart, until the line is taken out of the file', async () => {
     const [dataDir, playerDir] = [temporaryFolder(), temporaryFolder()];
     const hub = await testHub({ dataDir });
