@@ -153,7 +153,7 @@ export class PeerCore implements Peer, ChannelOwner, ConnectionsOwner {
     for (const connection of connections.all())
       connection.lease({ heartbeatMs: DRAIN_HEARTBEAT_MS, lost: () => undefined });
     // A link that is too new to know its round trip goes by way of the hub, which may be far away.
-    await connections.drain(connections.all(), DRAIN_PATIENCE_MS + 5 * this.hub.greetingMs);
+    await connections.drain(connections.all(), Math.max(DRAIN_PATIENCE_MS, 5 * this.hub.greetingMs));
     const answering = connections.all().filter(({ line, link }) => line && link.settled);
     for (const connection of connections.all()) connection.tell({ type: 'goodbye' });
     await connections.drain(answering, GOODBYE_PATIENCE_MS);

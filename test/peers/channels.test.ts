@@ -228,6 +228,15 @@ describe('closing', () => {
       await expect(a.channel('data').send(b.id, numbered(2))).rejects.toMatchObject({ code: 'closed' });
     }));
 
+  test('gives up within two seconds on a call that nobody answers, though the hub is far away', () =>
+    withPair({ network: { rttMs: 200 } }, async (sim, a, b) => {
+      sim.suspend(b, 10_000);
+      a.channel('data').send(b.id, numbered(1));
+      const startMs = sim.nowMs;
+      await a.close();
+      expect(sim.nowMs - startMs).toBeLessThan(2000);
+    }));
+
   test('tells the other end at once, also when both close together', () =>
     withPair({}, async (sim, a, b) => {
       const c = await sim.connect();

@@ -10,7 +10,7 @@ import { nodePipes } from './pipes.js';
 
 const MAX_MESSAGE_BYTES = 256 * 1024;
 /** A closed peer must not keep its process waiting for a hub that has stopped answering. */
-const CLOSE_TIMEOUT_MS = 500;
+const CLOSE_TIMEOUT_MS = 200;
 
 export function nodeEnv(socketUrl: string, { dataDir, udpPort }: { dataDir?: string; udpPort?: number }): Env {
   const log = (error: Error): void => console.error(error);
