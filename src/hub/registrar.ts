@@ -1,6 +1,7 @@
 // Who gets which id. A player who proves their key keeps the id that they had; new ones are random, and rationed.
 import type { HubEnv } from '../base/env.js';
 import { fromHex, toHex } from '../base/hex.js';
+import { Rations } from '../base/rations.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { PEER_ID_BYTES, provedBytes } from '../wire/certificate.js';
 import type { Dismissal, Message, ToHub } from '../wire/hub-protocol.js';
@@ -9,21 +10,20 @@ import type { HubLimits } from './limits.js';
 import type { Session } from './session.js';
 
 const HOUR_SECONDS = 3600;
-/** The address that has asked least recently is forgotten, and so starts with a full ration. */
 const MAX_ADDRESSES = 65_536;
 
 export class Registrar {
   readonly #env: HubEnv;
   readonly #authority: Authority;
-  readonly #idsPerAddress: number;
   readonly #ration: TokenBucket;
-  readonly #rations = new Map<string, TokenBucket>();
+  readonly #rationsByAddress: Rations;
 
   constructor(env: HubEnv, authority: Authority, limits: HubLimits) {
     this.#env = env;
     this.#authority = authority;
-    this.#idsPerAddress = limits.newIdsPerHourPerAddress;
-    this.#ration = hourly(limits.newIdsPerHour);
+    const { newIdsPerHour: inAll, newIdsPerHourPerAddress: perAddress } = limits;
+    this.#ration = new TokenBucket(inAll / HOUR_SECONDS, inAll);
+    this.#rationsByAddress = new Rations(perAddress / HOUR_SECONDS, perAddress, MAX_ADDRESSES);
   }
 
   async admit(session: Session, hello: Message<ToHub, 'hello'>): Promise<Holder | Dismissal> {
@@ -38,17 +38,6 @@ export class Registrar {
 
   #takeRation(address: string | undefined): boolean {
     const nowMs = this.#env.nowMs();
-    if (address !== undefined) {
-      const ration = this.#rations.get(address) ?? hourly(this.#idsPerAddress);
-      this.#rations.delete(address);
-      this.#rations.set(address, ration);
-      if (this.#rations.size > MAX_ADDRESSES) this.#rations.delete(this.#rations.keys().next().value!);
-      if (!ration.take(1, nowMs)) return false;
-    }
-    return this.#ration.take(1, nowMs);
+    return (address === undefined || this.#rationsByAddress.take(address, nowMs)) && this.#ration.take(1, nowMs);
   }
-}
-
-function hourly(count: number): TokenBucket {
-  return new TokenBucket(count / HOUR_SECONDS, count);
 }

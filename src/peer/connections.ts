@@ -3,6 +3,7 @@ import { Alarm } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
+import { Rations } from '../base/rations.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { Uplink } from '../link/uplink.js';
 import { ByteWriter } from '../wire/bytes.js';
@@ -51,6 +52,8 @@ export class Connections implements Switchboard, MailroomParts {
   readonly sealing = new ByteWriter(MAX_DATAGRAM_BYTES);
   /** Browsers allow a page 500 connections, and count closed ones until they are collected. */
   readonly dialBudget = new TokenBucket(1, 128);
+  /** By peer and not by link, since a link is easily made anew. */
+  readonly dialShares = new Rations(0.1, 16, 4 * MAX_LINKS);
   impairer: Impairer | undefined;
   readonly #owner: ConnectionsOwner;
   readonly #byPeer = new Map<PeerId, Connection>();

@@ -1,8 +1,10 @@
 // Getting a pipe for one link. Signals travel sealed on the link itself, which is relayed meanwhile. They hold the
 // fingerprints of a WebRTC pipe's keys, so that pipe is bound to both certificates.
 import type { Env, Pipe, Transport } from '../base/env.js';
+import type { Rations } from '../base/rations.js';
 import type { TokenBucket } from '../base/token-bucket.js';
 import { text, union, type ValueOf, varint } from '../wire/codec.js';
+import type { PeerId } from '../wire/hub-protocol.js';
 import type { IceServers } from './ice.js';
 
 const DIAL_TIMEOUT_MS = 10_000;
@@ -29,9 +31,12 @@ export interface DiallerParts {
   readonly ice: IceServers;
   readonly options: { readonly relayOnly: boolean };
   readonly dialBudget: TokenBucket;
+  /** The other end can ask for any number of dials, and must not use up the budget of all. */
+  readonly dialShares: Rations;
 }
 
 export interface DiallerOwner {
+  readonly peer: PeerId;
   tell(message: DialMessage): void;
   pipeChanged(): void;
   datagram(datagram: Uint8Array): void;
@@ -110,10 +115,11 @@ export class Dialler {
   }
 
   async #dial(transport: Transport, number: number): Promise<void> {
-    const { env, ice, options, dialBudget } = this.#parts;
+    const { env, ice, options, dialBudget, dialShares } = this.#parts;
     if (this.pipe) this.#giveUp();
     else this.close();
     this.#number = number;
+    if (!dialShares.take(this.#owner.peer, env.nowMs())) return this.fail();
     if (transport === 'webrtc' && !dialBudget.take(1, env.nowMs())) return this.fail();
     const attempt: Attempt = (this.#attempt = { pipe: undefined, early: [], signalsLeft: MAX_SIGNALS_PER_DIAL });
     this.dueMs = env.nowMs() + DIAL_TIMEOUT_MS;

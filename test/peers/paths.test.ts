@@ -1,5 +1,6 @@
 // The life of a link between simulated peers: dialling, changing path, and ending.
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { simulate } from 'playmesh/sim';
 import { collect, numbered, range, record } from '../support/messages.js';
 import { linkUp, pathsOf, withPair } from '../support/peer-pair.js';
 
@@ -242,3 +243,19 @@ describe('the limits of one peer', () => {
       );
     }));
 });
+
+test.each([true, 'udp'])('a peer that dials without end gets few pipes, and others get theirs (%s)', (direct) =>
+  simulate({ seed: 1, network: { rttMs: 50 } }, async (sim) => {
+    const peers = await Promise.all(range(3).map(() => sim.connect({ direct })));
+    const [pest, friend, victim] = peers.sort((a, b) => a.id.localeCompare(b.id));
+    const dial = vi.spyOn(victim.env, 'dial');
+    for (const attempt of range(600)) {
+      if (attempt % 200 === 0) pest.connections.find(victim.id)?.close();
+      if (attempt === 400) friend.channel('data').send(victim.id, numbered(1));
+      pest.connections.to(victim.id).tell({ type: 'signal', attempt, text: '' });
+      await sim.sleep(10);
+    }
+    expect(dial.mock.calls.length).toBeLessThan(20);
+    expect(pathsOf(friend)).toEqual(['direct']);
+  }),
+);
