@@ -1,7 +1,9 @@
 // `playmesh hub`
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { isHex } from '../base/hex.js';
 import type { HubOptions } from '../hub/types.js';
 import { DEFAULT_PORT, startHub } from '../platform/node/hub-server.js';
+import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
 
 interface Flags extends Omit<HubOptions, 'turn'> {
   turn?: string[];
@@ -23,10 +25,14 @@ export function hubCommand(): Command {
     .option('--no-stun', 'do not answer STUN')
     .option('--turn <urls...>', 'a TURN server, such as turn:turn.example.com:3478')
     .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
-    .option('--revoke <ids...>', 'shut out these peers or players for good')
+    .option('--revoke <ids...>', 'shut out these peers or players; --data-dir remembers them', addId)
     .addOption(new Option('--rotate-key [why]', 'sign with a new key from now on').choices(['leaked']))
     .action(async ({ turn, turnSecret, revoke = [], rotateKey, ...options }: Flags, command: Command) => {
       if (turn && !turnSecret) command.error('error: --turn needs --turn-secret, or TURN_SECRET in the environment.');
+      if (!turn && command.getOptionValueSource('turnSecret') === 'cli') {
+        command.error("error: --turn-secret needs --turn, with the TURN server's address.");
+      }
+      if (rotateKey && !options.dataDir) command.error('error: --rotate-key needs the --data-dir that holds the key.');
       const hub = await startHub(turn ? { ...options, turn: { urls: turn, secret: turnSecret! } } : options);
       for (const id of revoke) hub.revoke(id);
       if (rotateKey) await hub.rotateKey({ leaked: rotateKey === 'leaked' });
@@ -38,4 +44,11 @@ export function hubCommand(): Command {
 function parsePort(text: string): number {
   if (/^\s*\d+\s*$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
+}
+
+/** Checked before the hub starts, so that a command which fails has revoked nobody. */
+function addId(text: string, earlier: string[] = []): string[] {
+  const id = text.trim().toLowerCase();
+  if (isHex(id, PEER_ID_BYTES) || isHex(id, KEY_BYTES)) return [...earlier, id];
+  throw new InvalidArgumentError("Give a peer's `id` or its `player`, which are 32 and 64 hexadecimal digits.");
 }

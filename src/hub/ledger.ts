@@ -15,7 +15,8 @@ export class Ledger {
       if (id !== undefined) this.#dates.set(id.toLowerCase(), Number(dateMs));
       else if (line.trim() !== '') {
         const where = `Line ${index + 1} of "${name}" in the hub's data folder`;
-        throw new PlaymeshError('bad-data-folder', `${where} is not an id and a date. Mend it, or remove it.`);
+        const form = 'an id, a space, and a date in milliseconds since 1970';
+        throw new PlaymeshError('bad-data-folder', `${where} must be ${form}. Mend it, or remove it.`);
       }
     }
   }
