@@ -6,7 +6,7 @@ export const floors = [
   ['peer', 'messaging'],
   ['sync'],
   ['match', 'room', 'hub', 'doctor'],
-  ['platform/browser', 'platform/node', 'sim'],
+  ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];
 

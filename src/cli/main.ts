@@ -6,12 +6,14 @@ import { PlaymeshError } from '../base/errors.js';
 import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
 import { replayCommand } from './replay.js';
+import { serveCommand } from './serve.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('playmesh')
   .description('Tools for playmesh games.')
   .version(version)
   .addCommand(hubCommand())
+  .addCommand(serveCommand())
   .addCommand(doctorCommand())
   .addCommand(replayCommand());
 

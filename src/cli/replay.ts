@@ -1,6 +1,5 @@
 // `playmesh replay`
 import { readFile } from 'node:fs/promises';
-import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import type { Game } from '../game/types.js';
@@ -8,6 +7,7 @@ import { nodeEd25519 } from '../platform/node/crypto.js';
 import { gamePart, readReplay } from '../sync/replay/file.js';
 import type { Action, TickRange, Verification, VerifiedSeat } from '../sync/replay/types.js';
 import { verify } from '../sync/replay/verify.js';
+import { gamesOf } from './games.js';
 import { jsonable, printable } from './untrusted.js';
 
 const STOPS = {
@@ -55,17 +55,8 @@ async function report(path: string, options: Options): Promise<Iterable<string>>
 /** Of several games, the one that the replay names. */
 async function loadGame(path: string, replay: Uint8Array): Promise<Game> {
   const name = gamePart(readReplay(replay).charter, 'name');
-  const exported = (await import(pathToFileURL(path).href).catch((cause: unknown) => {
-    throw wrapThrown(
-      'bad-option',
-      `${path} cannot be imported as a JavaScript module (compile TypeScript first)`,
-      cause,
-    );
-  })) as Record<string, Partial<Game> | null | undefined>;
-  const games = Object.values(exported).filter((value) => typeof value?.step === 'function') as Game[];
-  const game = games.find((each) => each.name === name) ?? games[0];
-  if (game) return game;
-  throw new PlaymeshError('bad-option', `${path} exports no game. Export what defineGame() returns.`);
+  const games = await gamesOf(path);
+  return games.find((each) => each.name === name) ?? games[0];
 }
 
 function asJson(verification: Verification, actions: Iterable<Action> | undefined): string {

@@ -2,10 +2,10 @@
 //
 // A socket can be dead for a long time before anyone notices. So a listing is given to another only once its holder has
 // failed to answer, and then it goes to the heir that the holder named, if there is one.
-import { sha256 } from '@noble/hashes/sha2.js';
-import { utf8ToBytes } from '@noble/hashes/utils.js';
 import type { Cancel, HubEnv } from '../base/env.js';
-import { MAX_HOSTS_FOUND, type Message, type PeerId, type ToHub } from '../wire/hub-protocol.js';
+import { type Excuse, MAX_HOSTS_PER_CODE, type Message, type ToHub } from '../wire/hub-protocol.js';
+import { CodeEntry, type Listing, type Seeker } from './code-entry.js';
+import { Servers } from './servers.js';
 import type { Session } from './session.js';
 
 const ROLL_CALL_MS = 2000;
@@ -13,31 +13,15 @@ const ROLL_CALL_MS = 2000;
 const LINGER_MS = 15_000;
 /** A seeker may be a moment ahead of its host, and a server needs longer to open a room. */
 const SEEK_PATIENCE_MS = { host: 1500, server: 8000 };
-const MAX_HOSTS_PER_CODE = 256;
 /** Enough for a server. What waits for an answer counts too. */
 const MAX_PER_PEER = 1024;
 
 type Offer = Message<ToHub, 'list'>;
 
-interface Listing {
-  readonly peer: PeerId;
-  /** Undefined while it lingers. */
-  session: Session | undefined;
-  offer: Offer;
-}
-
-class Code {
-  listings: Listing[] = [];
-  readonly seekers = new Set<() => void>();
-  /** Whether a server has been asked to open it. */
-  isOpening = false;
-}
-
 export class Directory {
   readonly #env: HubEnv;
-  readonly #serverKey: string | undefined;
-  readonly #codes = new Map<string, Code>();
-  readonly #servers = new Map<Session, Map<number, Message<ToHub, 'serve'>>>();
+  readonly #servers: Servers;
+  readonly #codes = new Map<string, CodeEntry>();
   /** For each peer's requests: how to withdraw each. */
   readonly #requests = new Map<Session, Map<number, (lingers: boolean) => void>>();
   readonly #rollCalls = new Map<Session, Set<() => void>>();
@@ -46,11 +30,15 @@ export class Directory {
   /** With a `serverKey`, only those who give it may open rooms on demand. */
   constructor(env: HubEnv, serverKey: string | undefined) {
     this.#env = env;
-    this.#serverKey = serverKey;
+    this.#servers = new Servers(serverKey);
   }
 
   get size(): number {
     return this.#codes.size;
+  }
+
+  isServer(session: Session): boolean {
+    return this.#servers.includes(session);
   }
 
   list(session: Session, offer: Offer): void {
@@ -59,11 +47,12 @@ export class Directory {
     const own = listings.find((each) => each.session === session && each.offer.request === request);
     if (own) {
       own.offer = { ...own.offer, heir: offer.heir, rank: offer.rank };
-      return this.#tellSeekers(offer.code);
+      return this.#codeOf(offer.code).attend();
     }
     const refuse = (): void => session.send({ type: 'listed', request, granted: false });
     if (!this.#mayAsk(session, request) || listings.length >= MAX_HOSTS_PER_CODE) return refuse();
-    const rival = listings.find((each) => each.offer.room === offer.room || !each.offer.shared || !offer.shared);
+    const isEarlierSelf = (each: Listing): boolean => each.peer === session.id && each.offer.room === offer.room;
+    const rival = listings.find((each) => !each.offer.shared || !offer.shared || isEarlierSelf(each));
     if (rival === undefined) return this.#grant(session, offer);
     const isEntitled =
       rival.offer.room === offer.room
@@ -80,39 +69,49 @@ export class Directory {
   }
 
   serve(session: Session, offer: Message<ToHub, 'serve'>): void {
-    const { request, key } = offer;
-    const offers = this.#servers.get(session) ?? new Map<number, typeof offer>();
-    if (offers.has(request)) return void offers.set(request, offer);
-    // Digests are compared, so that the time taken tells nothing of the key.
-    const digest = (text: string): string => sha256(utf8ToBytes(text)).join();
-    const granted = this.#mayAsk(session, request) && digest(key) === digest(this.#serverKey ?? key);
+    const { request, key, load } = offer;
+    const known = this.#servers.find(session, request);
+    if (known) return void (known.offer.load = load);
+    const granted = this.#mayAsk(session, request) && this.#servers.accepts(key);
     session.send({ type: 'listed', request, granted });
     if (!granted) return;
-    this.#servers.set(session, offers.set(request, offer));
+    const server = { session, offer };
+    this.#servers.add(server);
     this.#remember(session, request, () => {
-      if (offers.delete(request) && offers.size === 0) this.#servers.delete(session);
+      this.#servers.remove(server);
+      for (const code of [...this.#codes.values()]) if (code.asked.delete(server)) code.attend();
     });
+    for (const code of [...this.#codes.values()]) code.attend();
   }
 
-  seek(session: Session, { request, code: name, game }: Message<ToHub, 'seek'>): void {
-    const reply = (): void => session.send({ type: 'found', request, hosts: this.#hostsOf(name) });
-    if (this.#hasRoom(name) || !this.#mayAsk(session, request)) return reply();
+  decline(session: Session, { request, code, excuse }: Message<ToHub, 'decline'>): void {
+    const server = this.#servers.find(session, request);
+    if (server) this.#codes.get(code)?.declined(server, excuse);
+  }
+
+  seek(session: Session, seek: Message<ToHub, 'seek'>): void {
+    const { request, code: name } = seek;
+    const reply = (excuse?: Excuse): void =>
+      session.send({ type: 'found', request, hosts: this.#codes.get(name)?.hostsFor(seek) ?? [], excuse });
+    if (!this.#mayAsk(session, request)) return reply();
     const code = this.#codeOf(name);
-    const opens = !code.isOpening && game !== undefined && this.#askServer(game, name);
-    code.isOpening ||= opens;
-    const answer = (): void => {
+    const answer = (excuse?: Excuse): void => {
       this.unlist(session, request, false);
-      reply();
+      reply(excuse);
     };
-    const cancel = this.#env.after(SEEK_PATIENCE_MS[code.isOpening ? 'server' : 'host'], answer);
-    code.seekers.add(answer);
+    const seeker: Seeker = { session, seek, spent: new Set(), answer };
+    let cancel = this.#env.after(SEEK_PATIENCE_MS.host, () => {
+      if (code.asked.size === 0) answer();
+      else cancel = this.#env.after(SEEK_PATIENCE_MS.server - SEEK_PATIENCE_MS.host, () => answer('busy'));
+    });
+    code.seekers.add(seeker);
     this.#remember(session, request, () => {
       cancel();
-      code.seekers.delete(answer);
-      if (code.seekers.size === 0) code.isOpening = false;
+      code.seekers.delete(seeker);
+      if (code.seekers.size === 0) code.asked.clear();
       this.#tidy(name);
     });
-    if (!code.isOpening && code.listings.length > 0) answer();
+    code.attend([seeker]);
   }
 
   unlist(session: Session, request: number, lingers: boolean): void {
@@ -136,7 +135,9 @@ export class Directory {
 
   #grant(session: Session, offer: Offer): void {
     const listing: Listing = { peer: session.id, session, offer };
-    this.#codeOf(offer.code).listings.push(listing);
+    const code = this.#codeOf(offer.code);
+    code.listings.push(listing);
+    for (const server of code.asked) if (server.session === session) code.asked.delete(server);
     this.#remember(session, offer.request, (lingers) => {
       listing.session = undefined;
       if (!lingers || listing.offer.heir === undefined) return this.#strike(listing);
@@ -146,7 +147,7 @@ export class Directory {
       );
     });
     session.send({ type: 'listed', request: offer.request, granted: true });
-    this.#tellSeekers(offer.code);
+    code.attend();
   }
 
   #strike(listing: Listing): void {
@@ -175,34 +176,6 @@ export class Directory {
     });
   }
 
-  /** Asks the least loaded server, unless the code is one room that is merely full. */
-  #askServer(game: string, code: string): boolean {
-    if (this.#codeOf(code).listings.some(({ offer }) => !offer.shared)) return false;
-    const offers = [...this.#servers].flatMap(([session, own]) =>
-      [...own.values()].map((offer) => ({ session, offer })),
-    );
-    const [best] = offers.filter(({ offer }) => offer.game === game).sort((a, b) => a.offer.load - b.offer.load);
-    if (best === undefined) return false;
-    best.offer.load++;
-    best.session.send({ type: 'open', request: best.offer.request, code });
-    return true;
-  }
-
-  #hasRoom(name: string): boolean {
-    return this.#codes.get(name)?.listings.some(({ offer }) => offer.rank > 0) ?? false;
-  }
-
-  /** Heirs come last. One answers only once it has taken over. */
-  #hostsOf(name: string): PeerId[] {
-    const listings = [...(this.#codes.get(name)?.listings ?? [])].sort((a, b) => b.offer.rank - a.offer.rank);
-    const hosts = listings.flatMap(({ peer, session }) => (session ? [peer] : []));
-    return [...hosts, ...listings.flatMap(({ offer }) => offer.heir ?? [])].slice(0, MAX_HOSTS_FOUND);
-  }
-
-  #tellSeekers(name: string): void {
-    if (this.#hasRoom(name)) for (const answer of [...this.#codeOf(name).seekers]) answer();
-  }
-
   #mayAsk(session: Session, request: number): boolean {
     const requests = this.#requests.get(session);
     return !requests || (!requests.has(request) && requests.size < MAX_PER_PEER);
@@ -218,8 +191,8 @@ export class Directory {
     if (requests?.delete(request) && requests.size === 0) this.#requests.delete(session);
   }
 
-  #codeOf(name: string): Code {
-    const code = this.#codes.get(name) ?? new Code();
+  #codeOf(name: string): CodeEntry {
+    const code = this.#codes.get(name) ?? new CodeEntry(this.#servers);
     this.#codes.set(name, code);
     return code;
   }

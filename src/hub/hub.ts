@@ -29,6 +29,7 @@ import { turnFor, type TurnOptions } from './turn.js';
 
 /** Headers and the work of passing a packet on, so that tiny packets are bounded too. */
 const RELAY_OVERHEAD_BYTES = 64;
+const BOOKKEEPING: readonly ToHub['type'][] = ['list', 'unlist', 'serve', 'decline'];
 
 export interface HubStats {
   readonly peers: number;
@@ -132,7 +133,9 @@ export class HubCore {
     session.lastHeardMs = this.#env.nowMs();
     // Requests are never resent, so a flood of them closes the socket rather than leave its sender waiting.
     // Pongs are free, or strangers could have a player expelled by knocking at their code.
-    const isRequest = message.type !== 'relay' && message.type !== 'pong';
+    // So is a server's bookkeeping, for the same reason.
+    const isBookkeeping = BOOKKEEPING.includes(message.type) && this.#directory.isServer(session);
+    const isRequest = message.type !== 'relay' && message.type !== 'pong' && !isBookkeeping;
     if (isRequest && !session.requests.take(1, session.lastHeardMs)) return this.#expel(session, 'overLimit');
     switch (message.type) {
       case 'hello':
@@ -150,6 +153,8 @@ export class HubCore {
         return this.#directory.list(session, message);
       case 'serve':
         return this.#directory.serve(session, message);
+      case 'decline':
+        return this.#directory.decline(session, message);
       case 'unlist':
         return this.#directory.unlist(session, message.request, message.lingers);
       case 'seek':

@@ -29,10 +29,13 @@ export class Session {
   readonly relayed: TokenBucket;
   /** Enough to signal for direct links, whatever the relay's load. */
   readonly introductions = new TokenBucket(512, 64 * 1024);
+  readonly #openings = new TokenBucket(0.2, 10);
+  readonly #env: HubEnv;
   readonly #socket: Socket;
   #stuck = false;
 
   constructor(env: HubEnv, socket: Socket, address: string | undefined, relayBytesPerSecond: number) {
+    this.#env = env;
     this.#socket = socket;
     this.address = address;
     this.nonce = toHex(env.randomBytes(16));
@@ -51,6 +54,11 @@ export class Session {
   /** Stays true, since a stream from which a message was left out must not go on. */
   get stuck(): boolean {
     return (this.#stuck ||= this.#socket.bufferedBytes > STUCK_BYTES);
+  }
+
+  /** Each room costs a server far more than asking for it costs this peer. */
+  mayOpenRoom(): boolean {
+    return this.#openings.take(1, this.#env.nowMs());
   }
 
   send(message: FromHub): void {

@@ -79,7 +79,8 @@ export function genesisOf({ env }: PeerCore, game: Game, options: HostOptions<Sc
   checkOption.integer('holdSeatMs', holdSeatMs, 0, MAX_HOLD_MS);
   const settings = encodeWithin(options.settings, 'settings', MAX_SETTINGS_BYTES);
   const stride = Math.max(1, Math.round(tickRateOf(game) / sendRate));
-  const charter = { id: toHex(env.randomBytes(8)), settings, stride, bytesPerSecond, maxRewindMs, holdSeatMs };
+  const id = toHex(env.randomBytes(8));
+  const charter = { id, settings, stride, bytesPerSecond, maxRewindMs, holdSeatMs, outlivesHost: false };
   const random = new ByteReader(env.randomBytes(8));
   return { charter, seed: random.u32() + 2 ** 32 * (random.u32() >>> 11), seats: input ? [0] : [] };
 }

@@ -29,6 +29,8 @@ export const Charter = struct({
   bytesPerSecond: varint(),
   maxRewindMs: varint(MAX_REWIND_MS),
   holdSeatMs: varint(MAX_HOLD_MS),
+  /** Whether a server may bring it back, so that it is worth waiting for while the hub knows nothing of it. */
+  outlivesHost: bool,
 });
 export type Charter = ValueOf<typeof Charter>;
 

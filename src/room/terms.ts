@@ -2,7 +2,7 @@
 import { PlaymeshError, show } from '../base/errors.js';
 import { identityOf } from '../game/define.js';
 import type { Game } from '../game/types.js';
-import type { Term } from '../wire/hub-protocol.js';
+import type { Excuse, Term } from '../wire/hub-protocol.js';
 import type { Dismissal } from './protocol.js';
 
 export function termsOf(game: Game): Term[] {
@@ -14,7 +14,7 @@ export function differingTerm(own: readonly Term[], theirs: readonly Term[]): Te
   return own.find(({ name, value }) => !theirs.some((term) => term.name === name && term.value === value));
 }
 
-export type RoomFault = Dismissal | 'not-found' | 'unreachable' | 'lost' | 'taken';
+export type RoomFault = Dismissal | Excuse | 'not-found' | 'unreachable' | 'lost' | 'taken';
 
 const FAULTS: Record<RoomFault, [code: string, what: string]> = {
   'not-found': ['room-not-found', 'does not exist. Check the code, or host it first.'],
@@ -27,6 +27,8 @@ const FAULTS: Record<RoomFault, [code: string, what: string]> = {
   'seat-lost': ['seat-lost', 'went on without this peer, and no longer holds its seat. Join it anew.'],
   closed: ['room-closed', 'was closed by its host. Join or host another.'],
   failed: ['room-closed', "was closed because of an error on its host; see the host's log."],
+  busy: ['server-busy', 'cannot be opened, since no server has room for it now. Try later.'],
+  'bad-save': ['bad-save', "has a save that its server cannot use. Tell the server's operator, or use another code."],
   expelled: ['expelled', 'has put this peer out for sending too much.'],
 };
 

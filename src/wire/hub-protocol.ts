@@ -11,6 +11,7 @@ export const HUB_SOCKET_PATH = 'playmesh';
 
 export const MAX_CODE_LENGTH = 128;
 export const MAX_HOSTS_FOUND = 16;
+export const MAX_HOSTS_PER_CODE = 256;
 export const MAX_GROUP_SIZE = 16;
 export const MAX_SETTINGS_BYTES = 64 * 1024;
 export const MAX_PROFILE_BYTES = 4 * 1024;
@@ -75,6 +76,10 @@ const charter = {
   settings: bytes(MAX_SETTINGS_BYTES),
 };
 
+/** Why a server does not open a room: it has too many, the room's save cannot be used, or the game threw. */
+const Excuse = oneOf('busy', 'bad-save', 'failed');
+export type Excuse = ValueOf<typeof Excuse>;
+
 export const ToHub = union({
   hello: {
     version: varint(),
@@ -120,12 +125,23 @@ export const ToHub = union({
     shared: bool,
     rank: varint(),
   },
-  /** Offers to open rooms of a game on demand. Sent again, it updates `load`. */
-  serve: { request, game: text(64), load: varint(), key: text(256) },
+  /** Offers to open rooms of a game on demand, each on `copies` servers at once. Sent again, it updates `load`. */
+  serve: { request, game: text(64), load: varint(), copies: varint(MAX_GROUP_SIZE), key: text(256) },
   /** Ends a `list` or a `serve`. With `lingers`, the listing waits a while for its heir. */
   unlist: { request, lingers: bool },
-  /** With a game, a server of that game may be asked to open the room. */
-  seek: { request, code, game: optional(text(64)) },
+  /** A server of that game may be asked to open the room. */
+  seek: {
+    request,
+    code,
+    game: text(64),
+    /** Given by a client that has a seat in that room, and wants no other. */
+    room: optional(hex(8)),
+    /** The host that may hold its seat, and those that have turned it away. */
+    earlier: optional(peerId),
+    full: list(peerId, MAX_HOSTS_PER_CODE),
+  },
+  /** Answers `open`, with the request of the `serve`. */
+  decline: { request, code, excuse: Excuse },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
@@ -156,9 +172,9 @@ export const FromHub = union({
   ice: { ice: Ice },
   /** Answers `list` and `serve`, and comes again if the listing is taken over. */
   listed: { request, granted: bool },
-  found: { request, hosts: list(peerId, MAX_HOSTS_FOUND) },
-  /** To a server, with the request of its `serve`. */
-  open: { request, code },
+  found: { request, hosts: list(peerId, MAX_HOSTS_FOUND), excuse: optional(Excuse) },
+  /** To a server, with the request of its `serve`. With a `room`, only a save of that room is to be opened. */
+  open: { request, code, room: optional(hex(8)) },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

@@ -81,7 +81,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     const { peer, game, code, profile } = this.play;
     const knock = { terms: termsOf(game), profile, predicts: this.#predicts, room };
     this.#room = room;
-    this.#search = new Search(peer, { code, knock, known, game: room ? undefined : game.name }, this);
+    this.#search = new Search(peer, { code, knock, known, game: game.name }, this);
   }
 
   found(visit: Visit, welcome: Welcome): void {
@@ -121,7 +121,8 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     this.#searchDueMs = nowMs + SEARCH_PAUSE_MS;
     const patienceMs = Math.max(LEAST_SEARCH_MS, stay?.welcome.charter.holdSeatMs ?? 0);
     // The hub may only have restarted, so its word counts once the link to the host is gone too.
-    const isCertain = isFinal && (error.code !== 'room-not-found' || stay?.visit.connection.closed !== false);
+    const mayReturn = stay?.visit.connection.closed === false || stay?.welcome.charter.outlivesHost;
+    const isCertain = isFinal && (error.code !== 'room-not-found' || !mayReturn);
     if (stay && !isCertain && nowMs - stay.visit.heardAtMs < patienceMs) return this.#alarm.by(this.#searchDueMs);
     this.#stop(
       this.play.isOpen && (!isFinal || error.code === 'room-not-found') ? roomError('lost', this.play.code) : error,

@@ -3,7 +3,7 @@ import { Alarm } from '../../base/alarm.js';
 import { PlaymeshError } from '../../base/errors.js';
 import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
-import type { FromHub, Message } from '../../wire/hub-protocol.js';
+import { type FromHub, MAX_HOSTS_PER_CODE, type Message } from '../../wire/hub-protocol.js';
 import type { Knock, ToClient } from '../protocol.js';
 import { roomError } from '../terms.js';
 import { Visit, type VisitWatcher } from './visit.js';
@@ -18,8 +18,8 @@ export interface Quest {
   readonly code: string;
   readonly knock: Omit<Knock, 'visit'>;
   readonly known: readonly PeerId[];
-  /** Given by a newcomer, for whom a server may open the room. */
-  readonly game: string | undefined;
+  /** For a server that may open the room. */
+  readonly game: string;
 }
 
 export interface SearchOwner {
@@ -37,7 +37,11 @@ export class Search implements VisitWatcher {
   readonly #visits = new Set<Visit>();
   readonly #tried = new Set<PeerId>();
   readonly #untried: PeerId[];
+  readonly #full: PeerId[] = [];
+  /** Set while the hub's answer is awaited. */
   #request: number | undefined;
+  #askedAtMs = 0;
+  #toldFull = 0;
   #listed: readonly PeerId[] | undefined;
   #refusal: PlaymeshError | undefined;
   #deadlineMs: number;
@@ -61,6 +65,7 @@ export class Search implements VisitWatcher {
       return this.#owner.found(visit, message);
     }
     if (message.type === 'dismissed') this.#refusal ??= roomError(message.reason, this.#quest.code, message.term);
+    if (message.type === 'dismissed' && message.reason === 'full') this.#full.push(visit.host);
     if (message.type === 'moved') this.#untried.unshift(message.peer);
     this.lost(visit);
   }
@@ -83,17 +88,23 @@ export class Search implements VisitWatcher {
   }
 
   #ask(): void {
-    const { hub } = this.#peer;
-    if (this.#listed || !hub.online) return;
-    this.#request = hub.newRequest();
-    hub.send({ type: 'seek', request: this.#request, code: this.#quest.code, game: this.#quest.game });
+    const { hub, env } = this.#peer;
+    const { code, game, knock, known } = this.#quest;
+    if (!hub.online) return;
+    const full = this.#full.slice(0, MAX_HOSTS_PER_CODE);
+    [this.#request, this.#askedAtMs, this.#toldFull] = [hub.newRequest(), env.nowMs(), this.#full.length];
+    hub.send({ type: 'seek', request: this.#request, code, game, room: knock.room, earlier: known[0], full });
   }
 
   #fromHub(message: FromHub): void {
     if (message.type !== 'found' || message.request !== this.#request) return;
     const nowMs = this.#peer.env.nowMs();
-    this.#untried.push(...(this.#listed = message.hosts));
-    this.#deadlineMs = Math.max(this.#deadlineMs, nowMs + PATIENCE_MS / 2);
+    const fresh = message.hosts.filter((host) => !this.#tried.has(host) && !this.#untried.includes(host));
+    if (!this.#listed || fresh.length > 0) this.#deadlineMs = Math.max(this.#deadlineMs, nowMs + PATIENCE_MS / 2);
+    if (fresh.length > 0 && this.#refusal?.code === 'room-full') this.#refusal = undefined;
+    if (message.excuse) this.#refusal ??= roomError(message.excuse, this.#quest.code);
+    [this.#request, this.#listed] = [undefined, message.hosts];
+    this.#untried.push(...fresh);
     // A host that was only remembered is not worth waiting for once the hub knows of others.
     if ([...this.#visits].every(({ host }) => !message.hosts.includes(host))) this.#alarm.by(nowMs);
   }
@@ -102,11 +113,15 @@ export class Search implements VisitWatcher {
     const { env, hub } = this.#peer;
     const nowMs = env.nowMs();
     const isExhausted = !this.#tryNext();
+    // The hub may have another shard opened, or again a room that closed just as it was found.
+    const isStale = this.#request === undefined && nowMs - this.#askedAtMs >= HEAD_START_MS && this.#visits.size > 0;
+    if (isExhausted && (isStale || this.#toldFull < this.#full.length)) this.#ask();
+    const awaitsShard = this.#request !== undefined && this.#toldFull > 0;
     const isListed = ({ host }: Visit): boolean => this.#listed?.includes(host) ?? true;
-    const mayAnswer = [...this.#visits].some((visit) => this.#quest.game === undefined || isListed(visit));
+    const mayAnswer = [...this.#visits].some((visit) => this.#quest.knock.room !== undefined || isListed(visit));
     // An heir answers only once it has taken over, so a refusal is not held back for its sake.
     const isOver = isExhausted && this.#listed && (!mayAnswer || (this.#refusal && this.#waitedFor(nowMs)));
-    if (!isOver && nowMs < this.#deadlineMs) {
+    if ((!isOver || awaitsShard) && nowMs < this.#deadlineMs) {
       return this.#alarm.by(Math.min(this.#deadlineMs, nowMs + HEAD_START_MS + 4 * hub.greetingMs));
     }
     this.close();

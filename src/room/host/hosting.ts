@@ -89,6 +89,11 @@ export class Hosting implements Role {
     this.#alarm.by(this.#dueMs);
   }
 
+  /** Computes no more ticks, and keeps the code and the clients until it is closed. */
+  halt(): void {
+    this.#alarm.stop();
+  }
+
   leave(): Promise<void> {
     return this.#ending ? new Promise((resolve) => (this.#ended = resolve)) : this.close(dismissal('closed'));
   }

@@ -1,0 +1,126 @@
+// `playmesh serve`
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { PlaymeshError, show } from '../base/errors.js';
+import { connect } from '../entry/node.js';
+import { type RoomServer, saveFolder, type ServeOptions, serveRooms } from '../entry/server-node.js';
+import type { Game } from '../game/types.js';
+import type { Hub } from '../hub/types.js';
+import type { Peer } from '../peer/types.js';
+import { gamesOf } from './games.js';
+import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
+import { printable } from './untrusted.js';
+
+const OWN_HUB_FLAGS = ['port', 'host', 'files', 'stun', 'turn', 'turnSecret'];
+const CLOSINGS = { empty: 'it was empty', ended: 'the game ended', failed: 'of an error', stopped: 'the server stops' };
+
+interface Flags extends HubFlags, Pick<ServeOptions, 'maxRooms' | 'maxSaves' | 'shards' | 'settings' | 'sendRate'> {
+  hub?: string;
+  game?: string;
+  udpPort?: number;
+  saveEvery?: number;
+  closeEmpty?: number;
+  holdSeat?: number;
+  drain?: number;
+}
+
+export function serveCommand(): Command {
+  return withHubFlags(new Command('serve'))
+    .description('run a dedicated server that opens rooms of a game on demand')
+    .argument('<module>', 'a JavaScript module that exports the game')
+    .option('--game <name>', 'which game, if the module exports several')
+    .option('--hub <url>', 'join this hub instead of running one')
+    .option('--data-dir <folder>', "keep the rooms' saves and the hub's key here")
+    .option('--udp-port <port>', 'where Node clients reach the server; browsers use the next port', parsePort)
+    .option('--settings <json>', 'the settings of each new room', parseJson)
+    .option('--send-rate <number>', 'snapshots a second (default: 20)', parseNumber)
+    .option('--max-rooms <number>', 'rooms at once (default: 100)', parseNumber)
+    .option('--max-saves <number>', 'saved rooms (default: 10000)', parseNumber)
+    .option('--save-every <seconds>', 'between two saves of a room (default: 30)', parseSeconds)
+    .option('--close-empty <seconds>', 'how long a room stays open with nobody in it (default: 10)', parseSeconds)
+    .option('--hold-seat <seconds>', "how long an absent player's seat is held (default: 60)", parseSeconds)
+    .option('--drain <seconds>', 'how long rooms may play on after SIGTERM (default: 8)', parseSeconds)
+    .option('--shards', 'when a room is full, let another server open one more under its code')
+    .action(serve);
+}
+
+async function serve(path: string, flags: Flags, command: Command): Promise<void> {
+  const idle = command.options.find((each) => {
+    const name = each.attributeName();
+    return OWN_HUB_FLAGS.includes(name) && command.getOptionValueSource(name) === 'cli';
+  });
+  if (flags.hub !== undefined && idle)
+    command.error(`error: ${idle.long!} is for a hub of its own, so not with --hub.`);
+  const game = choose(await gamesOf(path), path, flags.game);
+  const serverKey = flags.serverKey ?? (flags.hub === undefined ? randomBytes(16).toString('hex') : undefined);
+  const hub = flags.hub === undefined ? await startHubBy({ ...flags, serverKey }, command) : undefined;
+  const peer = await connect(flags.hub ?? hub!.url, { udpPort: flags.udpPort });
+  peer.on('error', report);
+  const server = await serveRooms(peer, game, { ...optionsOf(flags), serverKey });
+  server.on('open', ({ code, restored }) => say(`${restored ? 'Restored' : 'Opened'} ${show(code)}.`));
+  server.on('closed', ({ code, why }) => say(`Closed ${show(code)}, because ${CLOSINGS[why]}.`));
+  stopOnSignals(server, peer, hub, flags.drain);
+  say(`Serving ${show(game.name)} at ${flags.hub ?? hub!.url}`);
+}
+
+function optionsOf(flags: Flags): ServeOptions {
+  const { dataDir, settings, sendRate, maxRooms, maxSaves, shards } = flags;
+  const saves = dataDir === undefined ? undefined : saveFolder(join(dataDir, 'rooms'));
+  const times = { saveEveryMs: flags.saveEvery, closeEmptyMs: flags.closeEmpty, holdSeatMs: flags.holdSeat };
+  return { saves, settings, sendRate, maxRooms, maxSaves, shards, ...times };
+}
+
+/** Each exits by itself, since the game's module may have left timers running. */
+function stopOnSignals(server: RoomServer, peer: Peer, hub: Hub | undefined, drainMs: number | undefined): void {
+  let isStopping = false;
+  const stop = async (exitCode: number, withinMs: number | undefined): Promise<void> => {
+    isStopping = true;
+    const allSaved = await server.drain(withinMs);
+    await peer.close();
+    await hub?.close();
+    process.exit(allSaved ? exitCode : 1);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      say(isStopping ? 'Stopping now.' : 'Draining. Another signal stops at once.');
+      void stop(0, isStopping ? 0 : drainMs);
+    });
+  }
+  // The hub will not have it back, so whatever watches this process should start it anew.
+  server.on('dismissed', () => void (isStopping || stop(1, drainMs)));
+}
+
+function choose(games: [Game, ...Game[]], path: string, name: string | undefined): Game {
+  const [game, another] = games.filter((each) => each.name === (name ?? each.name));
+  if (game && !another) return game;
+  const names = games.map((each) => show(each.name)).join(', ');
+  throw new PlaymeshError('bad-option', `${path} exports ${names}. Name one of them with --game.`);
+}
+
+function say(line: string): void {
+  console.log(printable(line));
+}
+
+function report({ message, cause }: PlaymeshError): void {
+  const trace = cause instanceof Error ? (cause.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line)) : [];
+  console.error([`error: ${message}`, ...trace].map(printable).join('\n'));
+}
+
+function parseNumber(text: string): number {
+  if (/^\s*\d+(\.\d+)?\s*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a plain number, such as 30.');
+}
+
+function parseSeconds(text: string): number {
+  if (parseNumber(text) <= 86_400) return Math.round(1000 * Number(text));
+  throw new InvalidArgumentError('The most is 86400 seconds, which is a day.');
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError('Give JSON, such as \'{"map":"dunes"}\'.');
+  }
+}

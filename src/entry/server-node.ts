@@ -1,0 +1,3 @@
+// playmesh/server
+export * from '../server/index.js';
+export { saveFolder } from '../server/save-folder.js';

@@ -1,0 +1,3 @@
+// What `playmesh/server` exports on every platform.
+export { serveRooms } from './server.js';
+export type { RoomServer, SaveStore, ServeOptions, ServerEvents } from './types.js';
