@@ -60,7 +60,6 @@ async function run(sim: Sim): Promise<Run> {
   const room = await joinRoom(player, game, {
     code: 'HERD',
     input: () => ({}),
-    predict: false,
   });
   await sim.sleep(WARM_UP_MS);
   const { role } = room as unknown as RoomPlay;

@@ -17,6 +17,7 @@ import { checkInterest } from './host/senses.js';
 import { type Genesis, Simulation } from './host/simulation.js';
 import { RoomPlay } from './play.js';
 import { doorLane, MAX_HOLD_MS, MAX_REWIND_MS } from './protocol.js';
+import { beginReign, deputyFor } from './succession/succession.js';
 import { roomError } from './terms.js';
 import type { HostOptions, JoinRoomOptions, Room } from './types.js';
 
@@ -40,9 +41,12 @@ export async function hostRoom<I extends Scalars, S extends Fields>(
   options: HostOptions<I>,
 ): Promise<Room<I, S>> {
   const core = coreOf(peer);
-  checkOption.object('The options of hostRoom', options, HOST_OPTIONS);
+  checkOption.object('The options of hostRoom', options, [...HOST_OPTIONS, 'standby']);
+  const { standby = defineGame(game).visible === undefined } = options;
+  checkOption.oneOf('standby', standby, [true, false, 'verify']);
   const simulation = new Simulation(game, genesisOf(core, game, options));
-  return (await openHosting(core, simulation, options)).play as unknown as Room<I, S>;
+  const prepare = (hosting: Hosting): void => (standby ? beginReign(hosting, standby === 'verify') : undefined);
+  return (await openHosting(core, simulation, options, prepare)).play as unknown as Room<I, S>;
 }
 
 /** Resolves when this player has a seat and a picture. The room then ticks by itself. */
@@ -52,16 +56,17 @@ export async function joinRoom<I extends Scalars, S extends Fields>(
   options: JoinRoomOptions<I>,
 ): Promise<Room<I, S>> {
   const core = coreOf(peer);
-  checkOption.object('The options of joinRoom', options, ['code', 'input', 'profile', 'predict', 'signal']);
-  const { code, predict = true, signal } = options;
+  checkOption.object('The options of joinRoom', options, ['code', 'input', 'profile', 'predict', 'standby', 'signal']);
+  const { code, predict = true, standby = true, signal } = options;
   checkShared(game, options);
   checkOption.callback('input', options.input);
   checkOption.oneOf('predict', predict, [true, false]);
+  checkOption.oneOf('standby', standby, [true, false]);
   const play = playOf(core, game, options, blankState(game));
   // After a reload, the host that holds this peer's seat may be one of many under the code.
   const earlier = core.env.peerShelf.get(doorLane(code));
   await play.open(signal, () => {
-    const client = (play.role = new Client(play, predict));
+    const client = (play.role = new Client(play, predict, predict && standby ? deputyFor(play) : undefined));
     client.seek(isHex(earlier, PEER_ID_BYTES) ? [earlier] : [], undefined);
     return undefined;
   });

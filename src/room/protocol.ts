@@ -55,6 +55,9 @@ export const Knock = struct({
   terms: list(Term, 16),
   profile,
   predicts: bool,
+  standsBy: bool,
+  /** The sender is a rival host, which will yield if it is let in. */
+  wasHost: bool,
   /** Given by a client that has a seat in that room, and wants no other. */
   room: optional(roomId),
 });
@@ -72,7 +75,14 @@ export type Dismissal = ValueOf<typeof Dismissal>;
 export const ToClient = union({
   /** The last message, whether or not a welcome came before. */
   dismissed: { reason: Dismissal, term: optional(Term) },
-  welcome: { charter: Charter, seat, ticks: tick, nextCommand: varint(), roster: list(Seated, MAX_SEATS) },
+  /** Only a host that did not play, and has lost the room, gets no seat. */
+  welcome: {
+    charter: Charter,
+    seat: optional(seat),
+    ticks: tick,
+    nextCommand: varint(),
+    roster: list(Seated, MAX_SEATS),
+  },
   /** All that has happened since the last news, below `ticks`. */
   news: { ticks: tick, items: list(Item, Infinity) },
   /** The client has the last state by now. */

@@ -18,6 +18,8 @@ export interface RoomEvents<S extends Fields> extends PlayEvents {
   change: RowEvent<S> & { columns: string[] };
   /** Another peer hosts from now on, or this one does. What happened from `tick` on under the old host is void. */
   host: { peer: PeerId; tick: number };
+  /** On the standby, with `standby: 'verify'`: by this tick the host's state did not follow from the inputs. */
+  suspect: { peer: PeerId; tick: number };
 }
 
 export interface RoomStats {
@@ -52,10 +54,17 @@ export interface HostOptions<I extends Scalars> {
   maxRewindMs?: number;
   /** How long the seat of a player who is away is held. Default 60,000. */
   holdSeatMs?: number;
+  /**
+   * Whether a client keeps the whole state, to take over when the host goes. With 'verify' it also raises 'suspect'.
+   * Default true, unless the game has `visible`.
+   */
+  standby?: boolean | 'verify';
   signal?: AbortSignal;
 }
 
 export interface JoinRoomOptions<I extends Scalars> extends JoinOptions<I> {
   /** With false the client is a thin one, and never calls `step`. */
   predict?: boolean;
+  /** With false this client is never the standby, and so never hosts. Nor is a thin one. */
+  standby?: boolean;
 }

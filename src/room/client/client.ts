@@ -19,12 +19,23 @@ const SEARCH_PAUSE_MS = 500;
 /** A client looks for its room for as long as its seat is held, and at least for this long. */
 const LEAST_SEARCH_MS = 20_000;
 
+/** Stands by for the host, on behalf of a client. */
+export interface Deputy {
+  welcomed(client: Client, stay: Stay): void;
+  /** The host is silent. Returns true if this peer hosts from now on. */
+  takeOver(): boolean;
+  close(): void;
+}
+
 export class Client implements Role, SearchOwner, VisitWatcher {
   readonly play: RoomPlay;
   stay: Stay | undefined;
   /** Whom the host has named to take over. */
   heir: PeerId | undefined;
+  /** Stands while there is no picture from the present host. */
+  shownTicks = 0;
   readonly #predicts: boolean;
+  readonly #deputy: Deputy | undefined;
   readonly #alarm: Alarm;
   /** The room in which this client has a seat. */
   #room: string | undefined;
@@ -32,9 +43,9 @@ export class Client implements Role, SearchOwner, VisitWatcher {
   #searchDueMs = 0;
   #movedTo: PeerId | undefined;
   #earlierCorrections = 0;
-  #shownTicks = 0;
 
-  constructor(play: RoomPlay, predicts: boolean) {
+  constructor(play: RoomPlay, predicts: boolean, deputy?: Deputy) {
+    this.#deputy = deputy;
     this.play = play;
     this.#predicts = predicts;
     this.#alarm = new Alarm(play.peer.env, (lateMs) => play.run(this, () => this.#poll(lateMs)));
@@ -50,8 +61,8 @@ export class Client implements Role, SearchOwner, VisitWatcher {
 
   get ticks(): number {
     const { stay } = this;
-    if (stay?.isShown) this.#shownTicks = this.#predicts ? stay.nextTick : Math.floor(stay.viewTicks);
-    return this.#shownTicks;
+    if (stay?.isShown) this.shownTicks = this.#predicts ? stay.nextTick : Math.floor(stay.viewTicks);
+    return this.shownTicks;
   }
 
   get alpha(): number {
@@ -79,14 +90,21 @@ export class Client implements Role, SearchOwner, VisitWatcher {
   /** With a `room`, only this peer's seat in it will do. */
   seek(known: readonly PeerId[], room: string | undefined): void {
     const { peer, game, code, profile } = this.play;
-    const knock = { terms: termsOf(game), profile, predicts: this.#predicts, room };
+    const knock = {
+      terms: termsOf(game),
+      profile,
+      predicts: this.#predicts,
+      standsBy: this.#deputy !== undefined,
+      wasHost: false,
+      room,
+    };
     this.#room = room;
     this.#search = new Search(peer, { code, knock, known, game: game.name }, this);
   }
 
   found(visit: Visit, welcome: Welcome): void {
     const { play, stay: earlier } = this;
-    const { charter, seat, ticks, roster } = welcome;
+    const { charter, seat = -1, ticks, roster } = welcome;
     this.#search = this.#movedTo = this.heir = undefined;
     if (
       seat >= play.game.maxPlayers ||
@@ -97,11 +115,12 @@ export class Client implements Role, SearchOwner, VisitWatcher {
       return this.failed(roomError('differs', play.code), true);
     }
     play.run(this, () => {
-      this.#shownTicks = this.ticks;
+      this.shownTicks = this.ticks;
       this.#earlierCorrections = this.stats.corrections;
       earlier?.close();
       visit.watcher = this;
       this.stay = new Stay(play, visit, welcome, this.#predicts, (dueMs) => this.#alarm.by(dueMs));
+      this.#deputy?.welcomed(this, this.stay);
       this.#room = charter.id;
       play.peer.env.peerShelf.set(doorLane(play.code), visit.host);
       play.commands.resumeAt(welcome.nextCommand);
@@ -171,6 +190,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     const { stay } = this;
     this.#alarm.stop();
     this.#search?.close();
+    this.#deputy?.close();
     stay?.close();
     return this.play.peer.connections.drain(stay ? [stay.visit.connection] : [], FAREWELL_PATIENCE_MS);
   }
@@ -187,11 +207,12 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     if (nowMs < this.silentAtMs) {
       this.#search?.close();
       this.#search = undefined;
-    } else if (!this.#search && nowMs >= this.#searchDueMs) {
+    } else if (!this.#movedTo && this.heir === this.play.peer.id && this.#deputy?.takeOver()) return;
+    else if (!this.#search && nowMs >= this.#searchDueMs) {
       const known = [this.#movedTo ?? this.heir ?? [], this.#movedTo ? [] : stay.visit.host].flat();
       this.seek(known, this.#room);
     }
-    if (this.play.hasRole(this)) this.#alarm.by(stay.dueMs);
+    this.#alarm.by(Math.min(stay.dueMs, nowMs < this.silentAtMs ? this.silentAtMs : Infinity));
     if (stay.isShown) this.play.opened();
   }
 }

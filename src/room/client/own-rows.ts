@@ -36,6 +36,8 @@ interface OwnTable {
 }
 
 export class OwnRows {
+  /** The tables that the last `paint` wrote to. */
+  readonly paintedFields = new Set<string>();
   readonly #game: Game;
   readonly #seat: number;
   readonly #predicted: GameState;
@@ -109,7 +111,9 @@ export class OwnRows {
 
   /** Over whatever the screen has at those ids. */
   paint(): void {
-    for (const { shown, rows } of this.#tables) {
+    this.paintedFields.clear();
+    for (const { sheet, shown, rows } of this.#tables) {
+      if (rows.size > 0) this.paintedFields.add(sheet.field);
       for (const [id, { generation, values, offsets }] of rows) {
         place(shown, id, generation);
         shown.columns.forEach((cells, index) => (cells[id] = values[index]! + offsets[index]!));

@@ -16,18 +16,24 @@ interface Target {
   readonly tracks: Map<number, Track>;
   readonly parts: TableParts;
   readonly paces: readonly Pace[];
+  readonly index: number;
+  paintedAt: number;
 }
 
 export class Painter {
   /** The rounded sheets first, so that a row's exact values go over them. */
   readonly #targets: Target[];
+  readonly #replica: Replica;
   #fadedAt = 0;
 
   /** `picks` says which sheets to write. */
   constructor(replica: Replica, state: GameState, picks: (sheet: Sheet) => boolean) {
+    this.#replica = replica;
     this.#targets = replica.sheets
       .map((sheet, place) => ({
         sheet,
+        index: place,
+        paintedAt: -Infinity,
         tracks: replica.tracks[place]!,
         parts: partsOf(sheet, state),
         paces: sheet.layout.columns.map(() => new Pace()),
@@ -36,12 +42,18 @@ export class Painter {
       .reverse();
   }
 
-  /** `time` is in snapshots. Without `moves`, each row is as it was last told. */
-  paint(time: number, moves: boolean): void {
+  /**
+   * `time` is in snapshots. Without `moves`, each row is as it was last told.
+   * `isIntact` says of a sheet that nothing else has written to it, so that it can be left alone while it rests.
+   */
+  paint(time: number, moves: boolean, isIntact: (sheet: Sheet) => boolean): void {
     const fades = Math.floor(time) > this.#fadedAt;
     this.#fadedAt = Math.floor(time);
     for (const target of this.#targets) {
       const { sheet, tracks, parts, paces } = target;
+      if (target.paintedAt > this.#replica.toldAt[target.index]! + MAX_EXTRAPOLATED_SNAPSHOTS && isIntact(sheet))
+        continue;
+      target.paintedAt = time;
       if (sheet.kind === 'table') clear(parts);
       else if (sheet.kind === 'scalar') parts.columns[0]![0] = sheet.layout.columns[0]!.type.neutral;
       if (fades) for (const pace of paces) pace.fade();

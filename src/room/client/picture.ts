@@ -29,7 +29,7 @@ export class Picture {
   paint(time: number): void {
     const { screen } = this.#play;
     screen.beforeChange();
-    this.#painter.paint(time, true);
+    this.#painter.paint(time, true, ({ field }) => !this.#prediction?.ownRows.paintedFields.has(field));
     this.#paintBundle(0, this.#known.bundles[0]!.newest);
     if (this.#predictsValues) this.#bundles[1]!.copy(this.#prediction!.state, screen.state);
     else this.#paintBundle(1, this.#known.bundles[1]!.at(time));
@@ -38,7 +38,11 @@ export class Picture {
 
   paintLast(): void {
     const { replica, bundles } = this.#known;
-    new Painter(replica, this.#play.screen.state, ({ kind }) => kind !== 'random').paint(replica.snapshot, false);
+    new Painter(replica, this.#play.screen.state, ({ kind }) => kind !== 'random').paint(
+      replica.snapshot,
+      false,
+      () => false,
+    );
     bundles.forEach(({ newest }, index) => this.#paintBundle(index, newest));
   }
 

@@ -46,7 +46,7 @@ export class Prediction {
 
   constructor(play: RoomPlay, known: Known) {
     const { game, screen, inputSchema } = play;
-    const { charter, seat, roster } = known.welcome;
+    const { charter, seat = -1, roster } = known.welcome;
     this.#play = play;
     this.#known = known;
     this.#runner = new Runner(game, { seed: 0, seats: [], settings: charter.settings, blank: true });
@@ -96,7 +96,7 @@ export class Prediction {
 
   #load(snapshot: number): void {
     const [constants, changing] = this.#known.bundles.map((receiver) => receiver.at(snapshot));
-    this.#painter.paint(snapshot, false);
+    this.#painter.paint(snapshot, false, ({ constant }) => constant);
     if (constants !== this.#constants) this.#bundles[0]!.unpack(constants!.bytes, this.state);
     this.#constants = constants;
     this.#bundles[1]!.unpack(changing!.bytes, this.state);
@@ -104,7 +104,7 @@ export class Prediction {
 
   #step(issued: readonly Issued[]): void {
     const { effects, inputSchema } = this.#play;
-    const { seat } = this.#known.welcome;
+    const { seat = -1 } = this.#known.welcome;
     const tick = this.#ticks++;
     if (this.#isBroken) return;
     this.#inputs[seat] = this.#known.inputAt(tick) ?? inputSchema.neutral;

@@ -18,6 +18,8 @@ export interface FeedOutlet {
 }
 
 export class Feed {
+  /** Of the last snapshot. */
+  sentBytes = 0;
   readonly #simulation: Simulation;
   readonly #outlook: Outlook;
   readonly #viewer: Viewer;
@@ -25,7 +27,6 @@ export class Feed {
   readonly #bundles = [new BundleSender(0), new BundleSender(1)];
   readonly #maxBudgetBytes: number;
   #budgetBytes: number;
-  #sentBytes = 0;
   #snapshots = 0;
   #areBundlesSettled = false;
   #isReady = false;
@@ -63,17 +64,17 @@ export class Feed {
       hasConstants! &&
       encoder.views.every(({ isIntroduced, history }) => isIntroduced || !(isPatient || history.sheet.constant));
     const whole = { ...status, isReady: this.#isReady, valuesChangedAt: this.#bundles[1]!.sentAt };
-    this.#sentBytes = encoder.write(snapshot, whole, (packet) => outlet.rows(packet));
+    this.sentBytes = encoder.write(snapshot, whole, (packet) => outlet.rows(packet));
   }
 
   /** A snapshot that waits is stale when it leaves, so the budget follows what the link carries. False to skip one. */
   #adjustBudget(unsentBytes: number): boolean {
     if (unsentBytes === 0) this.#budgetBytes = Math.min(this.#maxBudgetBytes, 1.125 * this.#budgetBytes);
-    else if (this.#sentBytes > 0) {
-      const carriedBytes = Math.max(this.#sentBytes - unsentBytes, this.#sentBytes / 2, LEAST_BUDGET_BYTES);
+    else if (this.sentBytes > 0) {
+      const carriedBytes = Math.max(this.sentBytes - unsentBytes, this.sentBytes / 2, LEAST_BUDGET_BYTES);
       this.#budgetBytes = Math.min(this.#budgetBytes, carriedBytes);
     }
-    this.#sentBytes = 0;
+    this.sentBytes = 0;
     return unsentBytes < this.#budgetBytes;
   }
 

@@ -43,6 +43,7 @@ export class Guest implements FeedOutlet {
   readonly knock: Knock;
   readonly connection: Connection;
   readonly feed: Feed;
+  readonly cameAtMs: number;
   isWelcome = false;
   heardAtMs: number;
   readonly #owner: GuestOwner;
@@ -68,7 +69,7 @@ export class Guest implements FeedOutlet {
     this.peer = peer;
     this.seat = seat;
     this.knock = { ...knock, profile: copyOf(knock.profile) };
-    this.heardAtMs = env.nowMs();
+    this.cameAtMs = this.heardAtMs = env.nowMs();
     this.connection = connections.to(peer);
     this.#rows = this.connection.addLane(visitLane('rows', visit), 'unreliable', PRIORITY.rows);
     this.#news = this.connection.addLane(visitLane('news', visit), 'ordered', PRIORITY.news);
@@ -119,7 +120,7 @@ export class Guest implements FeedOutlet {
   }
 
   sendSnapshot(): void {
-    const commandsPlayed = this.#owner.simulation.commandsPlayed[this.seat]!;
+    const commandsPlayed = this.#owner.simulation.commandsPlayed[this.seat] ?? 0;
     this.feed.send(this, { commandsPlayed, newsSent: this.#newsSent, closest: this.#closest });
     this.#closest = undefined;
   }

@@ -1,6 +1,7 @@
 // A host's dealings with its clients. It lets them in, gathers their part of each turn, and tells them what came of it.
 // Whoever owns it supplies the beat: `collect`, then the simulation's `advance`, then `publish`.
 import { PlaymeshError } from '../../base/errors.js';
+import { TokenBucket } from '../../base/token-bucket.js';
 import type { Connection } from '../../peer/connection.js';
 import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
@@ -10,14 +11,14 @@ import { type Dismissal, doorLane, Knock, PRIORITY, ToClient, visitLane } from '
 import { differingTerm, termsOf } from '../terms.js';
 import { Guest, type GuestOwner } from './guest.js';
 import { Outlook } from './outlook.js';
-import { type Controls, Place, type TurnDraft } from './place.js';
+import { type Controls, NO_CONTROLS, NO_SEAT, Place, type TurnDraft } from './place.js';
 import type { Simulation, TickReport } from './simulation.js';
 import type { Turn } from './turn.js';
 
 /** A longer gap between two ticks means that this machine slept. */
 const SLEPT_MS = 400;
-/** Each visit costs a whole state, so a client that knocks more often is not answered. */
-const KNOCK_EVERY_MS = 250;
+/** Each visit costs a whole state. The burst is for old knocks that have waited at a standby's door. */
+const KNOCKS = { perSecond: 2, burst: 16 };
 const MAX_EXPELLED = 1024;
 
 export class Host implements GuestOwner {
@@ -31,10 +32,11 @@ export class Host implements GuestOwner {
   mayGive: (seat: number) => boolean = () => true;
   /** With false, only those who have a seat are let in. */
   admitsNewcomers = true;
+  opensToRival: (peer: PeerId) => boolean = () => false;
   readonly #terms: readonly Term[];
   readonly #stopListening: () => void;
   readonly #expelled = new Set<PeerId>();
-  readonly #knockedAtMs = new WeakMap<Connection, number>();
+  readonly #knocks = new WeakMap<Connection, TokenBucket>();
   #heir: PeerId | undefined;
   #nextDueMs: number;
   #collectedAtMs: number;
@@ -53,6 +55,11 @@ export class Host implements GuestOwner {
 
   get guests(): Guest[] {
     return this.places.flatMap(({ guest }) => guest ?? []);
+  }
+
+  /** Those who have a seat, have been welcomed and are heard. */
+  get presentGuests(): Guest[] {
+    return this.places.flatMap(({ guest, away, seat }) => (guest?.isWelcome && !away && seat !== NO_SEAT ? guest : []));
   }
 
   get freeSeats(): number[] {
@@ -81,7 +88,7 @@ export class Host implements GuestOwner {
   }
 
   /** Stops looking after a seat, and leaves it as it is in the simulation. */
-  release(place: Place, farewell: ToClient): void {
+  release(place: Place, farewell: ToClient | undefined): void {
     this.places = this.places.filter((other) => other !== place);
     this.#part(place, farewell);
   }
@@ -170,12 +177,12 @@ export class Host implements GuestOwner {
     const { connections, drops, env } = this.peer;
     const knock = decode(Knock, data);
     const connection = connections.find(from);
-    const isHasty = connection && env.nowMs() - (this.#knockedAtMs.get(connection) ?? -Infinity) < KNOCK_EVERY_MS;
+    const allowance = connection && (this.#knocks.get(connection) ?? new TokenBucket(KNOCKS.perSecond, KNOCKS.burst));
+    if (allowance) this.#knocks.set(connection, allowance);
     // A visit's name must be new, or it would take over the lanes of another.
-    if (!knock || !connection || connections.isOpen(visitLane('moves', knock.visit))) drops.count('malformed');
-    else if (isHasty && this.places.some(({ guest }) => guest?.peer === from)) drops.count('overLimit');
-    else {
-      this.#knockedAtMs.set(connection, env.nowMs());
+    if (!knock || !allowance || connections.isOpen(visitLane('moves', knock.visit))) drops.count('malformed');
+    else if (!allowance.take(1, env.nowMs())) drops.count('overLimit');
+    else if (!knock.wasHost || this.opensToRival(from)) {
       const refusal = this.#letIn(from, knock);
       const lane = refusal && connection.link.addLane(visitLane('news', knock.visit), 'ordered', PRIORITY.news);
       lane?.push(encode(ToClient, refusal!));
@@ -190,8 +197,9 @@ export class Host implements GuestOwner {
     if (this.#expelled.has(from)) return dismissal('expelled');
     if (knock.room !== undefined && knock.room !== this.simulation.genesis.charter.id) return dismissal('other-room');
     const held = this.places.find(({ peer, leaving }) => peer === from && !leaving);
-    if (!held && knock.room !== undefined) return dismissal('seat-lost');
-    const seat = held?.seat ?? this.freeSeats[0];
+    const looksOn = knock.wasHost && !knock.predicts;
+    if (!held && !looksOn && knock.room !== undefined) return dismissal('seat-lost');
+    const seat = held?.seat ?? (looksOn ? NO_SEAT : this.freeSeats[0]);
     if (seat === undefined) return dismissal('full');
     try {
       if (held) this.#part(held, undefined);
@@ -207,14 +215,19 @@ export class Host implements GuestOwner {
   /** Once the simulation has the seat, which among mirrors takes a while. */
   #welcome({ seat, nextCommand }: Place, guest: Guest): void {
     const { roster, ticks, genesis } = this.simulation;
-    if (roster.at(seat)?.peer !== guest.peer) return;
+    if (seat !== NO_SEAT && roster.at(seat)?.peer !== guest.peer) return;
     guest.isWelcome = true;
-    guest.tell({ type: 'welcome', charter: genesis.charter, seat, ticks, nextCommand, roster: roster.members });
+    guest.tell({
+      type: 'welcome',
+      charter: genesis.charter,
+      seat: seat === NO_SEAT ? undefined : seat,
+      ticks,
+      nextCommand,
+      roster: roster.members,
+    });
     if (this.#heir) guest.tell({ type: 'heir', peer: this.#heir });
   }
 }
-
-const NO_CONTROLS: Controls = { takeMove: () => undefined, takeCommand: () => undefined };
 
 export function dismissal(reason: Dismissal): ToClient {
   return { type: 'dismissed', reason, term: undefined };

@@ -1,5 +1,6 @@
 // The role of a host: it beats time for the simulation, plays if it has a seat, and sees the room to its end.
 import { Alarm } from '../../base/alarm.js';
+import type { Connection } from '../../peer/connection.js';
 import { encodeValue } from '../../wire/value.js';
 import type { Role, RoomPlay } from '../play.js';
 import type { ToClient } from '../protocol.js';
@@ -19,6 +20,8 @@ const FAREWELL_PATIENCE_MS = 500;
 /** Hears of each tick, once the clients have. */
 export interface TickWatcher {
   ticked(turn: Turn, report: TickReport): void;
+  /** There will be no more ticks. */
+  closed?(): void;
 }
 
 export class Hosting implements Role {
@@ -29,6 +32,10 @@ export class Hosting implements Role {
   readonly watchers = new Set<TickWatcher>();
   /** Where the hub sends a seeker among hosts that share a code: to the highest. */
   rank: () => number = () => Math.min(1, this.host.freeSeats.length);
+  /** Gives the clients' farewell, if the room can go on without this host. */
+  handOver: () => ToClient | undefined = () => undefined;
+  /** Links beside the guests' that have something to deliver before this peer closes. */
+  readonly partingLinks: Connection[] = [];
   seat = -1;
   readonly #alarm: Alarm;
   #dueMs = 0;
@@ -95,7 +102,9 @@ export class Hosting implements Role {
   }
 
   leave(): Promise<void> {
-    return this.#ending ? new Promise((resolve) => (this.#ended = resolve)) : this.close(dismissal('closed'));
+    return this.#ending
+      ? new Promise((resolve) => (this.#ended = resolve))
+      : this.close(this.handOver() ?? dismissal('closed'));
   }
 
   fail(): Promise<void> {
@@ -106,7 +115,8 @@ export class Hosting implements Role {
   close(farewell: ToClient | undefined): Promise<void> {
     this.#alarm.stop();
     this.listing.close(farewell?.type === 'moved');
-    return this.play.peer.connections.drain(this.host.close(farewell), FAREWELL_PATIENCE_MS);
+    for (const watcher of this.watchers) watcher.closed?.();
+    return this.play.peer.connections.drain([...this.partingLinks, ...this.host.close(farewell)], FAREWELL_PATIENCE_MS);
   }
 
   #beat(): void {
@@ -147,6 +157,7 @@ export class Hosting implements Role {
     this.host.stopAdmitting();
     this.#alarm.by(this.#dueMs);
     this.play.end(tick, result);
+    for (const watcher of this.watchers) watcher.closed?.();
   }
 
   /** The last state may fall between two snapshots, and packets get lost, so snapshots go on until each client has it. */

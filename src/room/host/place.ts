@@ -18,6 +18,11 @@ export interface Controls {
   takeCommand(tick: number): Omit<Turn['commands'][number], 'seat'> | undefined;
 }
 
+export const NO_CONTROLS: Controls = { takeMove: () => undefined, takeCommand: () => undefined };
+
+/** The place of one who only looks on. */
+export const NO_SEAT = -1;
+
 export interface TurnDraft {
   readonly changes: SeatChange[];
   readonly moves: Turn['moves'][number][];
@@ -66,6 +71,7 @@ export class Place {
   /** Returns false once the seat is free. */
   contribute(tick: number, nowMs: number, draft: TurnDraft): boolean {
     const { seat, peer, profile } = this;
+    if (seat === NO_SEAT) return this.#lookOn(tick, nowMs);
     const controls = this.local ?? this.guest;
     const isSilent = this.isSilent(nowMs);
     const commandCount = draft.commands.length;
@@ -88,6 +94,12 @@ export class Place {
     }
     this.#addMove(tick, controls?.takeMove(tick), draft);
     return true;
+  }
+
+  #lookOn(tick: number, nowMs: number): boolean {
+    this.guest?.takeMove(tick);
+    this.away = this.isSilent(nowMs);
+    return !this.leaving && !(this.away && nowMs - this.heardAtMs > this.#rules.holdSeatMs);
   }
 
   #addMove(tick: number, given: Move | undefined, draft: TurnDraft): void {

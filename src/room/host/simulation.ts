@@ -4,7 +4,7 @@ import { PlaymeshError } from '../../base/errors.js';
 import { tickRateOf } from '../../game/define.js';
 import { type Input, InputSchema } from '../../game/input.js';
 import { type Outcome, Runner } from '../../game/runner.js';
-import type { GameState } from '../../game/state.js';
+import type { GameState, Snapshot } from '../../game/state.js';
 import type { FieldType } from '../../game/t.js';
 import type { Game } from '../../game/types.js';
 import { MAX_STATE_BYTES } from '../../sync/limits.js';
@@ -15,7 +15,7 @@ import { History } from '../replication/history.js';
 import { partsOf, sheetsOf } from '../replication/sheets.js';
 import { Roster } from '../roster.js';
 import { Ownership } from './ownership.js';
-import { Rewinder } from './rewinder.js';
+import { type Kept, Rewinder } from './rewinder.js';
 import { inputCodec, type Turn } from './turn.js';
 
 /** With the game, it gives the same state after `setup` everywhere. Clients are not told the seed. */
@@ -54,6 +54,8 @@ export class Simulation {
   roster = new Roster();
   /** For each seat, the number of its next command. */
   readonly commandsPlayed: number[];
+  /** Whether `seenBy` has looked at a time before the last restore, of which this simulation knows nothing certain. */
+  hasGuessed = false;
   readonly #runner: Runner;
   readonly #inputs: Input[];
   readonly #lags: number[];
@@ -61,6 +63,7 @@ export class Simulation {
   readonly #keptSnapshots: number;
   readonly #checkpoint: Codec<Checkpoint>;
   #firstSnapshot = Infinity;
+  #saved: Snapshot | undefined;
 
   /** Runs the game's `setup`, and throws what that throws. */
   constructor(game: Game, genesis: Genesis) {
@@ -98,6 +101,15 @@ export class Simulation {
     return this.#runner.state;
   }
 
+  /** The snapshots that the histories hold. */
+  get kept(): Kept {
+    return { oldest: Math.max(this.#firstSnapshot, this.snapshot - this.#keptSnapshots + 1), newest: this.snapshot };
+  }
+
+  hash(): number {
+    return this.#save().hash(0) >>> 0;
+  }
+
   /** Computes one tick, and throws what the game throws. The turn may be another peer's. */
   advance(turn: Turn): TickReport {
     const { neutral } = this.inputSchema;
@@ -133,9 +145,7 @@ export class Simulation {
 
   /** All that a simulation of the same genesis needs to go on from here, but for the past that `seenBy` looks at. */
   checkpoint(): Uint8Array {
-    const saved = this.state.createSnapshot();
-    this.state.save(saved);
-    const state = this.state.encode(saved);
+    const state = this.state.encode(this.#save());
     if (state.length > MAX_STATE_BYTES) {
       throw new PlaymeshError('too-large', `The room's state has over ${MAX_STATE_BYTES} bytes. Keep less in it.`);
     }
@@ -153,14 +163,24 @@ export class Simulation {
     return encode(this.#checkpoint, { state, ticks, constantsHash, seatTables: ownership.seatTables, roster });
   }
 
+  /** Undefined for a state that is too large to send. */
+  tryCheckpoint(): Uint8Array | undefined {
+    try {
+      return this.checkpoint();
+    } catch (error) {
+      if (error instanceof PlaymeshError && error.code === 'too-large') return undefined;
+      throw error;
+    }
+  }
+
   /** Reads untrusted bytes. Returns false, having changed nothing, unless they are a checkpoint of this genesis. */
   restore(bytes: Uint8Array): boolean {
     const checkpoint = decode(this.#checkpoint, bytes);
     const saved = checkpoint?.constantsHash === this.#runner.baseHash >>> 0 && this.state.decode(checkpoint.state);
     if (!saved || checkpoint.roster.some(({ seat }) => seat >= this.game.maxPlayers)) return false;
     this.state.restore(saved);
-    // The snapshots so far still count if this is where they had led to.
-    if (checkpoint.ticks !== this.ticks) this.#firstSnapshot = Infinity;
+    this.#firstSnapshot = Infinity;
+    this.hasGuessed = false;
     this.ticks = checkpoint.ticks;
     this.snapshot = Math.floor(this.ticks / this.genesis.charter.stride);
     this.ownership.seatTables = checkpoint.seatTables;
@@ -175,20 +195,19 @@ export class Simulation {
     return true;
   }
 
+  #save(): Snapshot {
+    this.state.save((this.#saved ??= this.state.createSnapshot()));
+    return this.#saved;
+  }
+
   #seenBy(seat: number, table: unknown): unknown {
     const { stride, maxRewindMs } = this.genesis.charter;
     const lagTicks = Math.min((this.#lags[seat] ?? 0) / LAG_PARTS, maxRewindMs / this.tickMs);
     const known = this.#rewinders.get(table);
-    if (!known || lagTicks === 0 || this.snapshot < this.#firstSnapshot) return table;
-    const kept = {
-      oldest: Math.max(this.#firstSnapshot, this.snapshot - this.#keptSnapshots + 1),
-      newest: this.snapshot,
-    };
-    return known.rewinder.seenBy(
-      seat,
-      (this.ticks - lagTicks) / stride,
-      kept,
-      this.ownership.rowsOf(seat, known.field),
-    );
+    if (!known || lagTicks === 0) return table;
+    const time = (this.ticks - lagTicks) / stride;
+    this.hasGuessed ||= time < this.#firstSnapshot + 1;
+    if (this.snapshot < this.#firstSnapshot) return table;
+    return known.rewinder.seenBy(seat, time, this.kept, this.ownership.rowsOf(seat, known.field));
   }
 }

@@ -25,6 +25,8 @@ export class Replica {
   readonly sheets: readonly Sheet[];
   /** For each sheet, the newest track of each id. */
   readonly tracks: readonly Map<number, Track>[];
+  /** For each sheet, the newest snapshot that has told of it. */
+  readonly toldAt: number[];
   /** The newest snapshot of which a packet has come. */
   snapshot = 0;
   #newestSerial = -1;
@@ -32,6 +34,7 @@ export class Replica {
 
   constructor(sheets: readonly Sheet[]) {
     this.sheets = sheets;
+    this.toldAt = sheets.map(() => 0);
     this.tracks = sheets.map(() => new Map<number, Track>());
   }
 
@@ -84,6 +87,7 @@ export class Replica {
     const { layout, capacity } = this.sheets[sheet]!;
     const { width, bits } = layout;
     const tracks = this.tracks[sheet]!;
+    this.toldAt[sheet] = snapshot;
     const { slopes, orders } = reader.flag() ? readTuning(reader, layout) : usualTuning(layout);
     const gapOrder = capacity === 1 ? 0 : reader.bits(GAP_ORDER_BITS);
     let [newer, older] = [0, 0];
