@@ -14,7 +14,7 @@ const LONGEST_REDIAL_MS = 600_000;
 /** A pipe that worked has probably died of a change of address, which a new dial mends. */
 const REDIAL_AFTER_LOSS_MS = 1250;
 /** A pipe that lasted this long proves that dialling is worth it, so the waits start over. */
-const PROVEN_PIPE_MS = 60_000;
+const PROVEN_PIPE_MS = 20_000;
 const MAX_SIGNALS_PER_DIAL = 64;
 
 export const DialMessage = union({

@@ -99,7 +99,7 @@ export class Reign implements TickWatcher, SearchOwner {
     const room = simulation.genesis.charter.id;
     const knock = { terms: termsOf(game), profile, predicts: seat >= 0, standsBy: seat >= 0, wasHost: true, room };
     this.#search = {
-      current: new Search(peer, { code, knock, known: this.#rivals, game: undefined }, this),
+      current: new Search(peer, { code, knock, known: this.#rivals, game: game.name }, this),
       sinceMs: nowMs,
     };
   }
