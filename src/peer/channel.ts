@@ -3,8 +3,6 @@ import { Checker } from '../base/check.js';
 import { Listeners } from '../base/emitter.js';
 import { PlaymeshError } from '../base/errors.js';
 import { isHex } from '../base/hex.js';
-import { Slab } from '../base/slab.js';
-import { TokenBucket } from '../base/token-bucket.js';
 import { MAX_RELIABLE_BYTES, MAX_UNRELIABLE_BYTES } from '../link/limits.js';
 import type { Outbox } from '../link/outbox.js';
 import { isReliable } from '../link/packet.js';
@@ -18,10 +16,6 @@ import type { Channel, ChannelEvents, ChannelOptions } from './types.js';
 const HIGH_WATER_BYTES = 256 * 1024;
 /** A sender that ignores backpressure is refused beyond this much on one link. */
 const MAX_PENDING_BYTES = 64 * 1024 * 1024;
-/** Buffers cost more than all else in a flood, so beyond this many, messages share them. */
-const OWN_BUFFERS = { perSecond: 10_000, atOnce: 50_000 };
-/** Engines keep an array of this size on their heap, where it is cheap. */
-const TINY_BYTES = 64;
 const SENT = Promise.resolve();
 const checkMessage = new Checker('bad-message');
 
@@ -46,8 +40,6 @@ export class NamedChannel implements Channel {
   readonly #laneName: string;
   readonly #listeners: Listeners<ChannelEvents>;
   readonly #routes = new Map<PeerId, Route>();
-  readonly #ownBuffers = new TokenBucket(OWN_BUFFERS.perSecond, OWN_BUFFERS.atOnce);
-  #slab: Slab | undefined;
 
   constructor(owner: ChannelOwner, name: string, options: Required<ChannelOptions>) {
     this.#owner = owner;
@@ -61,7 +53,7 @@ export class NamedChannel implements Channel {
     // The name opens with its first listener, so that the backlog is not delivered to nobody.
     if (name === 'message' && !this.#owner.connections.isOpen(this.#laneName)) {
       this.#owner.connections.listen(this.#laneName, (from, data) => {
-        this.#listeners.emit('message', { from, data: this.#keep(data) });
+        this.#listeners.emit('message', { from, data: copyOf(data) });
         return true;
       });
     }
@@ -101,11 +93,6 @@ export class NamedChannel implements Channel {
     route.outbox.pushCopy(data);
     if (route.outbox.unsentBytes <= HIGH_WATER_BYTES) return SENT;
     return (route.drained ??= waiting()).promise;
-  }
-
-  #keep(data: Uint8Array): Uint8Array {
-    if (data.length <= TINY_BYTES || this.#ownBuffers.take(1, this.#owner.connections.env.nowMs())) return copyOf(data);
-    return (this.#slab ??= new Slab()).copyOf(data);
   }
 
   #open(to: PeerId): Route {

@@ -43,7 +43,6 @@ export interface ChannelOptions {
 }
 
 export interface ChannelEvents {
-  /** `data` is the listener's to keep. It may be a view of a larger buffer. */
   message: { from: PeerId; data: Uint8Array };
   /**
    * The link to a peer that this channel has sent to is gone, and with it whatever had not arrived. This peer's own

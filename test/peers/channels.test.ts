@@ -1,7 +1,7 @@
 // Channels between simulated peers: deliveries, backpressure, mistakes and closing.
 import { describe, expect, test } from 'vitest';
 import { PlaymeshError } from 'playmesh';
-import { ascending, collect, numbered, numberOf, range, record } from '../support/messages.js';
+import { ascending, collect, numbered, range, record } from '../support/messages.js';
 import { linkUp, withPair } from '../support/peer-pair.js';
 
 const ROUGH = { rttMs: 100, jitterMs: 30, loss: 0.1, duplicate: 0.05 };
@@ -131,18 +131,6 @@ test.each([
     expect(bytesPerSecond).toBeLessThan(50_250);
   }),
 );
-
-test('messages of a flood share buffers, and can be kept all the same', () =>
-  withPair({}, async (sim, a, b) => {
-    const kept = [];
-    b.channel('data').on('message', ({ data }) => kept.push(data));
-    await linkUp(sim, a, b);
-    for (const number of range(70_000)) a.channel('data').send(b.id, numbered(number, 65));
-    await sim.sleep(5000);
-    expect(kept.map(numberOf)).toEqual(range(70_000));
-    const firstShared = kept.findIndex((data) => data.buffer.byteLength > data.length);
-    expect(firstShared).toBeGreaterThanOrEqual(50_000);
-  }));
 
 describe('a mistake', () => {
   test.each([
