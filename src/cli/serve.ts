@@ -1,7 +1,7 @@
 // `playmesh serve`
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { PlaymeshError, show } from '../base/errors.js';
 import { connect } from '../entry/node.js';
 import { type RoomServer, saveFolder, type ServeOptions, serveRooms } from '../entry/server-node.js';
@@ -15,7 +15,8 @@ import { printable } from './untrusted.js';
 const OWN_HUB_FLAGS = ['port', 'host', 'files', 'stun', 'turn', 'turnSecret'];
 const CLOSINGS = { empty: 'it was empty', ended: 'the game ended', failed: 'of an error', stopped: 'the server stops' };
 
-interface Flags extends HubFlags, Pick<ServeOptions, 'maxRooms' | 'maxSaves' | 'shards' | 'settings' | 'sendRate'> {
+interface Flags
+  extends HubFlags, Pick<ServeOptions, 'maxRooms' | 'maxSaves' | 'shards' | 'mirrors' | 'settings' | 'sendRate'> {
   hub?: string;
   game?: string;
   udpPort?: number;
@@ -42,6 +43,11 @@ export function serveCommand(): Command {
     .option('--hold-seat <seconds>', "how long an absent player's seat is held (default: 60)", parseSeconds)
     .option('--drain <seconds>', 'how long rooms may play on after SIGTERM (default: 8)', parseSeconds)
     .option('--shards', 'when a room is full, let another server open one more under its code')
+    .addOption(
+      new Option('--mirrors <number>', 'compute each room on this many servers at once')
+        .argParser(parseNumber)
+        .conflicts(['shards', 'dataDir']),
+    )
     .action(serve);
 }
 
@@ -65,10 +71,10 @@ async function serve(path: string, flags: Flags, command: Command): Promise<void
 }
 
 function optionsOf(flags: Flags): ServeOptions {
-  const { dataDir, settings, sendRate, maxRooms, maxSaves, shards } = flags;
+  const { dataDir, settings, sendRate, maxRooms, maxSaves, shards, mirrors } = flags;
   const saves = dataDir === undefined ? undefined : saveFolder(join(dataDir, 'rooms'));
   const times = { saveEveryMs: flags.saveEvery, closeEmptyMs: flags.closeEmpty, holdSeatMs: flags.holdSeat };
-  return { saves, settings, sendRate, maxRooms, maxSaves, shards, ...times };
+  return { saves, settings, sendRate, maxRooms, maxSaves, shards, mirrors, ...times };
 }
 
 /** Each exits by itself, since the game's module may have left timers running. */

@@ -44,7 +44,7 @@ export class CodeEntry {
   /** Answers those who need wait no longer, and turns to servers for the rest. */
   attend(seekers: Iterable<Seeker> = this.seekers): void {
     for (const seeker of [...seekers]) {
-      if (this.#hasHostFor(seeker.seek)) seeker.answer();
+      if (this.#hasHostFor(seeker.seek)) this.#send(seeker);
       else if (seeker.seek.room !== undefined) this.#recall(seeker);
       else if (this.asked.size === 0) this.#open(seeker);
     }
@@ -87,17 +87,32 @@ export class CodeEntry {
     }
   }
 
+  /** A newcomer is also the occasion to replace a mirror that has gone. */
+  #send(seeker: Seeker): void {
+    const { room, earlier } = seeker.seek;
+    const candidates = (room ?? earlier) ? [] : this.#candidatesFor(seeker).filter((server) => !this.asked.has(server));
+    const missing = (candidates[0]?.offer.copies ?? 0) - this.listings.length - this.asked.size;
+    if (missing > 0 && this.listings.every(({ offer }) => offer.shared))
+      this.#ask(candidates.slice(0, missing), seeker);
+    seeker.answer();
+  }
+
   #open(seeker: Seeker): void {
-    const { session, seek, spent } = seeker;
+    const { spent } = seeker;
     const candidates = this.#candidatesFor(seeker);
-    const wanted = candidates.slice(0, candidates[0]?.offer.copies);
-    if (wanted.length > 0 && session.mayOpenRoom()) {
-      for (const server of wanted) {
-        this.asked.add(server);
-        server.offer.load++;
-        server.session.send({ type: 'open', request: server.offer.request, code: seek.code, room: undefined });
-      }
-    } else if (this.listings.length > 0) seeker.answer();
+    const wanted = candidates.slice(0, Math.max(1, (candidates[0]?.offer.copies ?? 0) - this.listings.length));
+    if (this.#ask(wanted, seeker)) return;
+    if (this.listings.length > 0) seeker.answer();
     else if (wanted.length + spent.size > 0) seeker.answer('busy');
+  }
+
+  #ask(servers: readonly Server[], { session, seek }: Seeker): boolean {
+    if (servers.length === 0 || !session.mayOpenRoom()) return false;
+    for (const server of servers) {
+      this.asked.add(server);
+      server.offer.load++;
+      server.session.send({ type: 'open', request: server.offer.request, code: seek.code, room: undefined });
+    }
+    return true;
   }
 }

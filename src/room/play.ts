@@ -158,6 +158,11 @@ export class RoomPlay implements Room<Scalars, Fields> {
     });
   }
 
+  /** The room is no longer left when its peer closes, since its owner sees to that. */
+  detach(): void {
+    this.#forgetPeer?.();
+  }
+
   opened(): void {
     this.#opening?.resolve();
     this.#opening = undefined;

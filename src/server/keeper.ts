@@ -1,12 +1,11 @@
 // Looks after one open room: saves it now and then, and closes it when it is empty, over, or the server stops.
 import { Alarm } from '../base/alarm.js';
-import { PlaymeshError, show, wrapThrown } from '../base/errors.js';
+import { show, wrapThrown } from '../base/errors.js';
 import type { PeerCore } from '../peer/peer.js';
-import { dismissal } from '../room/host/host.js';
 import type { Policy } from './options.js';
 import { saveNameOf, writeSave } from './save-format.js';
 import type { Closing, SaveStore } from './types.js';
-import type { Venue } from './venue.js';
+import { inRoom, type Venue } from './venue.js';
 
 const LOOK_EVERY_MS = 250;
 /** Whoever asked for the room has this long to arrive. */
@@ -19,11 +18,11 @@ export class Keeper {
   readonly venue: Venue;
   /** Resolves when the room is closed and its last save is written. */
   readonly closed: Promise<{ why: Closing; isSaved: boolean }>;
+  isClosing = false;
   readonly #peer: PeerCore;
   readonly #policy: Policy;
   readonly #alarm: Alarm;
   #resolve!: (outcome: Awaited<Keeper['closed']>) => void;
-  #isClosing = false;
   /** A room that nobody ever entered leaves no save. */
   #wasEntered = false;
   #emptyUntilMs: number;
@@ -49,11 +48,11 @@ export class Keeper {
   }
 
   get players(): number {
-    return this.venue.host.places.filter(({ away }) => !away).length;
+    return this.venue.places.filter(({ away }) => !away).length;
   }
 
   drain(byMs: number): void {
-    if (this.#isClosing) return;
+    if (this.isClosing) return;
     this.#stopByMs = Math.min(this.#stopByMs, byMs);
     this.venue.turnAwayNewcomers();
     this.#look();
@@ -61,9 +60,9 @@ export class Keeper {
 
   #look(): void {
     const nowMs = this.#peer.env.nowMs();
-    const { simulation, host } = this.venue;
+    const { simulation, places } = this.venue;
     const { seats } = simulation.roster.seating;
-    if (seats.length + host.places.length > 0) {
+    if (seats.length + places.length > 0) {
       this.#wasEntered = true;
       this.#emptyUntilMs = nowMs + LOOK_EVERY_MS + this.#policy.closeEmptyMs;
     }
@@ -79,21 +78,18 @@ export class Keeper {
 
   /** The code is given up last, so that whoever opens it next reads the last save. */
   async #close(why: Closing): Promise<void> {
-    if (this.#isClosing) return;
-    this.#isClosing = true;
+    if (this.isClosing) return;
+    this.isClosing = true;
     this.#alarm.stop();
     const { venue } = this;
     const isWhole = why === 'empty' || why === 'stopped';
-    if (isWhole) {
-      venue.halt();
-      venue.host.stopAdmitting();
-    }
+    if (isWhole) venue.halt();
     await this.#storing;
     // A tick that threw has left half a state, so the save before it stands.
     const isSaved = isWhole
       ? await this.#save()
       : why === 'failed' || (await this.#store((saves, name) => saves.remove(name)));
-    await venue.close(venue.simulation.genesis.charter.outlivesHost ? undefined : dismissal('closed'));
+    await venue.close();
     this.#resolve({ why, isSaved });
   }
 
@@ -111,8 +107,4 @@ export class Keeper {
       return false;
     }
   }
-}
-
-export function inRoom(code: string, error: PlaymeshError): PlaymeshError {
-  return new PlaymeshError(error.code, `In the room ${show(code)}: ${error.message}`, { cause: error.cause });
 }

@@ -1,12 +1,15 @@
 // A server's options: checked, and with their defaults.
 import { checkOption } from '../base/check.js';
+import { MAX_GROUP_SIZE } from '../wire/hub-protocol.js';
 import type { RoomOptions, SaveStore, ServeOptions } from './types.js';
 
 export const DAY_MS = 86_400_000;
 /** With its offer, this is within what the hub lists for one peer. */
 const MOST_ROOMS = 1000;
+/** Each is a match, and the hub lets a peer into no more. */
+const MOST_MIRRORED_ROOMS = 16;
 const ROOM_OPTIONS = ['settings', 'sendRate', 'bytesPerSecond', 'maxRewindMs', 'holdSeatMs'];
-const OWN_OPTIONS = ['serverKey', 'maxRooms', 'closeEmptyMs', 'saves', 'saveEveryMs', 'maxSaves', 'shards'];
+const OWN_OPTIONS = ['serverKey', 'maxRooms', 'closeEmptyMs', 'saves', 'saveEveryMs', 'maxSaves', 'shards', 'mirrors'];
 
 export interface Policy extends Required<Omit<ServeOptions, keyof RoomOptions | 'saves'>> {
   readonly saves: SaveStore | undefined;
@@ -18,7 +21,8 @@ export function policyOf(options: ServeOptions): Policy {
   checkOption.object('The options of serveRooms', options, [...OWN_OPTIONS, ...ROOM_OPTIONS]);
   const {
     serverKey = '',
-    maxRooms = 100,
+    mirrors = 1,
+    maxRooms = mirrors > 1 ? MOST_MIRRORED_ROOMS : 100,
     closeEmptyMs = 10_000,
     saves,
     saveEveryMs = 30_000,
@@ -27,7 +31,19 @@ export function policyOf(options: ServeOptions): Policy {
     ...room
   } = options;
   if (options.serverKey !== undefined) checkOption.text('serverKey', serverKey, 256);
-  checkOption.integer('maxRooms', maxRooms, 1, MOST_ROOMS);
+  checkOption.integer('mirrors', mirrors, 1, MAX_GROUP_SIZE);
+  if (mirrors > 1) {
+    checkOption.that(
+      serverKey !== '',
+      'With mirrors, serverKey',
+      'the secret by which they know each other',
+      undefined,
+    );
+    checkOption.oneOf('With mirrors, shards', shards, [false]);
+    // A mirror without a save could found the room anew, and the others would then overwrite theirs.
+    checkOption.that(saves === undefined, 'With mirrors, saves', 'left out', saves);
+  }
+  checkOption.integer('maxRooms', maxRooms, 1, mirrors > 1 ? MOST_MIRRORED_ROOMS : MOST_ROOMS);
   checkOption.integer('closeEmptyMs', closeEmptyMs, 0, DAY_MS);
   checkOption.integer('saveEveryMs', saveEveryMs, 100, DAY_MS);
   checkOption.integer('maxSaves', maxSaves, 1, 1_000_000);
@@ -36,5 +52,5 @@ export function policyOf(options: ServeOptions): Policy {
     const has = (name: string): boolean => typeof Reflect.get(Object(saves) as object, name) === 'function';
     checkOption.that(['names', 'read', 'write', 'remove'].every(has), 'saves', 'what saveFolder() gives', saves);
   }
-  return { serverKey, maxRooms, closeEmptyMs, saves, saveEveryMs, maxSaves, shards, room };
+  return { serverKey, maxRooms, closeEmptyMs, saves, saveEveryMs, maxSaves, shards, mirrors, room };
 }

@@ -7,17 +7,26 @@ import { coreOf, type PeerCore } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
 import { type Genesis, Simulation } from '../room/host/simulation.js';
 import { genesisOf } from '../room/open.js';
-import { inRoom, Keeper } from './keeper.js';
+import type { Excuse } from '../wire/hub-protocol.js';
+import { Keeper } from './keeper.js';
+import { openMirror } from './mirrors/mirror.js';
 import { Offer, type OfferOwner } from './offer.js';
 import { DAY_MS, type Policy, policyOf } from './options.js';
 import { badSave, readSave, restore, type Save, saveNameOf } from './save-format.js';
 import type { RoomServer, ServeOptions, ServerEvents } from './types.js';
-import { openVenue } from './venue.js';
+import { inRoom, openVenue } from './venue.js';
 
 /** Docker kills a process ten seconds after SIGTERM. */
 const DRAIN_MS = 8000;
 /** Clients can ask again and again for a room that does not open, so each fault is reported only so often. */
 const REPORT_EVERY_MS = 60_000;
+/** After any other error, another server may do better. */
+const EXCUSES: Record<string, Excuse> = {
+  'bad-save': 'bad-save',
+  'setup-threw': 'failed',
+  'step-threw': 'failed',
+  'hook-threw': 'failed',
+};
 
 /** Resolves when the hub has agreed to send players here. */
 export async function serveRooms<I extends Scalars, S extends Fields>(
@@ -64,7 +73,7 @@ class Server implements RoomServer, OfferOwner {
     this.#genesis();
     this.#listeners = new Listeners((error) => peer.report(error));
     this.#forgetPeer = peer.beforeClose(() => this.drain(0));
-    this.offer = new Offer(peer, { game: game.name, key: policy.serverKey, copies: 1 }, this);
+    this.offer = new Offer(peer, { game: game.name, key: policy.serverKey, copies: policy.mirrors }, this);
   }
 
   get load(): number {
@@ -94,9 +103,11 @@ class Server implements RoomServer, OfferOwner {
     const known = this.#slots.get(code);
     if (!known && this.#slots.size >= this.#policy.maxRooms) return this.offer.decline(code, 'busy');
     const slot = known ?? new Slot();
+    // The hub may ask before it has heard that the room is open.
+    if (slot.keeper?.isClosing === false) return this.offer.tellLoad();
     slot.wantsAny ||= room === undefined;
     slot.wantedRoom = room ?? slot.wantedRoom;
-    if (known) return;
+    if (known) return this.offer.tellLoad();
     this.#slots.set(code, slot);
     slot.done = this.#attend(code, slot);
   }
@@ -132,7 +143,10 @@ class Server implements RoomServer, OfferOwner {
       const simulation = save
         ? restore(save, this.#game, this.#genesis())
         : new Simulation(this.#game, this.#genesis());
-      const venue = await openVenue(this.#peer, code, simulation, this.#policy.shards);
+      const { mirrors, shards, serverKey } = this.#policy;
+      const venue = await (mirrors > 1
+        ? openMirror(this.#peer, code, simulation, serverKey)
+        : openVenue(this.#peer, code, simulation, shards));
       slot.keeper = new Keeper(this.#peer, this.#policy, code, venue);
       if (this.#stopByMs < Infinity) slot.keeper.drain(this.#stopByMs);
       this.offer.tellLoad();
@@ -164,8 +178,7 @@ class Server implements RoomServer, OfferOwner {
   }
 
   #decline(code: string, error: PlaymeshError): void {
-    const isBusy = ['server-busy', 'code-taken', 'already-joined', 'hub-unreachable', 'closed'].includes(error.code);
-    this.offer.decline(code, isBusy ? 'busy' : error.code === 'bad-save' ? 'bad-save' : 'failed');
+    this.offer.decline(code, EXCUSES[error.code] ?? 'busy');
     const nowMs = this.#peer.env.nowMs();
     if (nowMs - this.#reportedSinceMs > REPORT_EVERY_MS) {
       this.#reportedSinceMs = nowMs;

@@ -33,6 +33,8 @@ export interface ServeOptions extends RoomOptions {
   maxSaves?: number;
   /** When all rooms under a code are full, another server opens one more. */
   shards?: boolean;
+  /** How many servers compute each room, each for its own players. Default 1. It needs `serverKey`. */
+  mirrors?: number;
 }
 
 export type Closing = 'empty' | 'ended' | 'failed' | 'stopped';

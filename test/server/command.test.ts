@@ -61,3 +61,27 @@ test('shards in two processes fill one after the other, behind a hub in a third'
   expect(new Set(players.map(({ room }) => room.host)).size).toBe(2);
   expect(await codeOf(enter(url))).toBe('room-full');
 });
+
+test('mirrors in two processes keep one world, which outlives either', async () => {
+  const hub = await testHub({ serverKey: 'k' });
+  const servers = await Promise.all([0, 1].map(() => served('--hub', hub.url, '--server-key', 'k', '--mirrors', '2')));
+  const players = [await enter(hub.url)];
+  // Seats are shared out once both hold the world, and the free one is then the other mirror's.
+  await until(async () => {
+    const player = await enter(hub.url);
+    if (player.room.host === players[0].room.host) throw await player.room.leave();
+    players.push(player);
+  });
+  const expectLogs = (length) =>
+    until(() => players.forEach(({ room }) => expect(room.state.log).toHaveLength(length)));
+  for (const { room } of players) room.command('note');
+  await expectLogs(2);
+  servers[0].child.kill('SIGKILL');
+  for (const { room } of players) room.command('note');
+  await until(() => expect(players[0].room.host).toBe(players[1].room.host));
+  await expectLogs(4);
+  expect(players.map(({ room, saw }) => [room.seat, saw('error')])).toEqual([
+    [0, []],
+    [1, []],
+  ]);
+});

@@ -36,6 +36,7 @@ export class Search implements VisitWatcher {
   readonly #stopWatching: () => void;
   readonly #visits = new Set<Visit>();
   readonly #tried = new Set<PeerId>();
+  readonly #pointers = new Set<PeerId>();
   readonly #untried: PeerId[];
   readonly #full: PeerId[] = [];
   /** Set while the hub's answer is awaited. */
@@ -66,7 +67,11 @@ export class Search implements VisitWatcher {
     }
     if (message.type === 'dismissed') this.#refusal ??= roomError(message.reason, this.#quest.code, message.term);
     if (message.type === 'dismissed' && message.reason === 'full') this.#full.push(visit.host);
-    if (message.type === 'moved') this.#untried.unshift(message.peer);
+    if (message.type === 'moved') {
+      this.#untried.unshift(message.peer);
+      // It may point to a mirror that has died, and know better when the hub names it again.
+      this.#pointers.add(visit.host);
+    }
     this.lost(visit);
   }
 
@@ -105,6 +110,10 @@ export class Search implements VisitWatcher {
     if (message.excuse) this.#refusal ??= roomError(message.excuse, this.#quest.code);
     [this.#request, this.#listed] = [undefined, message.hosts];
     this.#untried.push(...fresh);
+    for (const host of this.#pointers) {
+      if (message.hosts.includes(host) && this.#tried.delete(host)) this.#untried.push(host);
+    }
+    this.#pointers.clear();
     // A host that was only remembered is not worth waiting for once the hub knows of others.
     if ([...this.#visits].every(({ host }) => !message.hosts.includes(host))) this.#alarm.by(nowMs);
   }

@@ -33,6 +33,8 @@ export class Host implements GuestOwner {
   /** With false, only those who have a seat are let in. */
   admitsNewcomers = true;
   opensToRival: (peer: PeerId) => boolean = () => false;
+  /** Answers a client whose seat another host serves. */
+  redirect: (peer: PeerId) => ToClient | undefined = () => undefined;
   readonly #terms: readonly Term[];
   readonly #stopListening: () => void;
   readonly #expelled = new Set<PeerId>();
@@ -136,6 +138,24 @@ export class Host implements GuestOwner {
     }
   }
 
+  /**
+   * The last state may fall between two snapshots, and packets get lost, so after the end this is called for one
+   * snapshot after another. Each client that has it all gets the farewell. Returns true when none is left.
+   */
+  sendLast(farewell: ToClient, isOverdue: boolean): boolean {
+    try {
+      this.simulation.capture();
+      this.sendSnapshots();
+    } catch {
+      // A hook that throws now only cuts the wait short.
+      isOverdue = true;
+    }
+    for (const place of this.places) {
+      if (!place.guest || place.guest.feed.isSettled || isOverdue) this.release(place, farewell);
+    }
+    return this.places.length === 0;
+  }
+
   gone(guest: Guest, why: 'left' | 'flooding' | 'lost'): void {
     const place = this.places.find((each) => each.guest === guest);
     if (place === undefined) return;
@@ -197,6 +217,8 @@ export class Host implements GuestOwner {
     if (this.#expelled.has(from)) return dismissal('expelled');
     if (knock.room !== undefined && knock.room !== this.simulation.genesis.charter.id) return dismissal('other-room');
     const held = this.places.find(({ peer, leaving }) => peer === from && !leaving);
+    const redirection = held ? undefined : this.redirect(from);
+    if (redirection) return redirection;
     const looksOn = knock.wasHost && !knock.predicts;
     if (!held && !looksOn && knock.room !== undefined) return dismissal('seat-lost');
     const seat = held?.seat ?? (looksOn ? NO_SEAT : this.freeSeats[0]);

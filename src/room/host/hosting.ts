@@ -160,21 +160,10 @@ export class Hosting implements Role {
     for (const watcher of this.watchers) watcher.closed?.();
   }
 
-  /** The last state may fall between two snapshots, and packets get lost, so snapshots go on until each client has it. */
   #finish({ farewell, untilMs }: { farewell: ToClient; untilMs: number }): void {
     const { host, simulation } = this;
     const nowMs = this.play.peer.env.nowMs();
-    try {
-      simulation.capture();
-      host.sendSnapshots();
-    } catch {
-      // A hook that throws now only cuts the wait short.
-      untilMs = nowMs;
-    }
-    for (const place of host.places) {
-      if (!place.guest || place.guest.feed.isSettled || nowMs >= untilMs) host.release(place, farewell);
-    }
-    if (host.places.length > 0) this.#alarm.by(nowMs + simulation.genesis.charter.stride * simulation.tickMs);
-    else this.#ended?.();
+    if (host.sendLast(farewell, nowMs >= untilMs)) this.#ended?.();
+    else this.#alarm.by(nowMs + simulation.genesis.charter.stride * simulation.tickMs);
   }
 }

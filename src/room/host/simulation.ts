@@ -143,6 +143,11 @@ export class Simulation {
     }
   }
 
+  /** Leaves `seenBy` as little to look at as it has after `restore`. */
+  forgetPast(): void {
+    this.#firstSnapshot = Infinity;
+  }
+
   /** All that a simulation of the same genesis needs to go on from here, but for the past that `seenBy` looks at. */
   checkpoint(): Uint8Array {
     const state = this.state.encode(this.#save());
