@@ -5,6 +5,7 @@ import { isHex, toHex } from '../base/hex.js';
 import { defineGame, tickRateOf } from '../game/define.js';
 import { GameState } from '../game/state.js';
 import type { Fields, Game, Scalars } from '../game/types.js';
+import { Listing } from '../peer/listing.js';
 import { coreOf, type PeerCore } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
 import { ByteReader } from '../wire/bytes.js';
@@ -12,7 +13,6 @@ import { MAX_CODE_LENGTH, MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, PEER_ID_BYTES }
 import { encodeWithin } from '../wire/within.js';
 import { Client } from './client/client.js';
 import { Hosting } from './host/hosting.js';
-import { Listing } from './host/listing.js';
 import { checkInterest } from './host/senses.js';
 import { type Genesis, Simulation } from './host/simulation.js';
 import { RoomPlay } from './play.js';

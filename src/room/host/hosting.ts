@@ -6,7 +6,7 @@ import type { Role, RoomPlay } from '../play.js';
 import type { ToClient } from '../protocol.js';
 import type { RoomStats } from '../types.js';
 import { dismissal, Host } from './host.js';
-import type { Listing } from './listing.js';
+import type { Listing } from '../../peer/listing.js';
 import type { Controls } from './place.js';
 import type { Simulation, TickReport } from './simulation.js';
 import type { Turn } from './turn.js';

@@ -3,7 +3,7 @@ import type { PeerId } from '../../peer/types.js';
 import { Client, type Deputy } from '../client/client.js';
 import type { Stay } from '../client/stay.js';
 import { Hosting } from '../host/hosting.js';
-import { Listing } from '../host/listing.js';
+import { Listing } from '../../peer/listing.js';
 import { NO_CONTROLS } from '../host/place.js';
 import type { RoomPlay } from '../play.js';
 import { Reign } from './reign.js';

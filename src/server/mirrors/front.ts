@@ -1,8 +1,8 @@
 // A mirror's side towards its clients, for as long as it holds the world: a host that serves its share of the seats.
 import { TokenBucket } from '../../base/token-bucket.js';
+import { Listing } from '../../peer/listing.js';
 import type { PeerCore } from '../../peer/peer.js';
 import { dismissal, Host } from '../../room/host/host.js';
-import { Listing } from '../../room/host/listing.js';
 import type { Turn } from '../../room/host/turn.js';
 import type { ToClient } from '../../room/protocol.js';
 import { COMMAND_BUDGET_BYTES, LOG_TICKS } from '../../sync/limits.js';

@@ -1,7 +1,7 @@
 // A host's entry in the hub's directory. It is kept up to date, and made again whenever the hub or the entry comes back.
-import type { Cancel } from '../../base/env.js';
-import type { PeerCore } from '../../peer/peer.js';
-import type { FromHub, Message, ToHub } from '../../wire/hub-protocol.js';
+import type { Cancel } from '../base/env.js';
+import type { PeerCore } from './peer.js';
+import type { FromHub, Message, ToHub } from '../wire/hub-protocol.js';
 
 const RETRY_MS = 2000;
 
