@@ -1,11 +1,14 @@
-// `npm start`: builds the examples and serves them with a hub, on PORT and HOST.
+// `npm start`: builds the examples and serves them with a hub, on PORT and HOST, and is the arena's dedicated server.
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { PlaymeshError } from 'playmesh';
+import { connect, type Peer, PlaymeshError } from 'playmesh';
 import { startHub } from 'playmesh/hub';
+import { serveRooms } from 'playmesh/server';
 import { renderUnicodeCompact } from 'uqr';
+import { arena } from '../examples/arena/game.js';
 import { buildDoctorPage } from './doctor-page.js';
 
 const DEFAULT_PORT = 8080;
@@ -65,10 +68,18 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
   });
 }
 
+async function serveArena(hubUrl: string, serverKey: string): Promise<Peer> {
+  const peer = await connect(hubUrl);
+  peer.on('error', ({ message }) => console.error(message));
+  await serveRooms(peer, arena, { serverKey });
+  return peer;
+}
+
 function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: readonly string[]): void {
   const link = (address: string): string => `http://${address}:${origin.port || 80}${GAME_PATH}`;
   const own = EVERY_ADDRESS.includes(host) ? '127.0.0.1' : origin.hostname;
   const lines = ['', 'Open this link in two browsers, or two tabs, to play:', '', `  ${link(own)}`, ''];
+  lines.push('The menu links to more games, among them a shooter on a dedicated server.', '');
   if (lanAddress !== undefined) {
     lines.push('On a phone on the same network, open or scan:', '', `  ${link(lanAddress)}`, '');
     lines.push(renderUnicodeCompact(link(lanAddress), { border: 2 }), '');
@@ -96,11 +107,14 @@ async function start(): Promise<void> {
 
   await buildExamples(files, addresses[0]);
   await buildDoctorPage(join(files, 'playmesh/doctor.html'));
-  const hub = await startHub({ port, host, files }).catch((error: unknown) => {
+  // Without a key, any peer could offer to be a server.
+  const serverKey = randomUUID();
+  const hub = await startHub({ port, host, files, serverKey }).catch((error: unknown) => {
     if (!(error instanceof PlaymeshError) || error.code !== 'port-in-use') throw error;
     throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
   });
-  close = () => hub.close();
+  const server = await serveArena(hub.url, serverKey);
+  close = () => server.close().then(() => hub.close());
   printLinks(new URL(hub.url), host, addresses);
 }
 

@@ -5,4 +5,6 @@ export const FLAVORS = [
   { name: 'Blueberry', color: '#58a6ff', shade: '#2759b0' },
   { name: 'Mango', color: '#ffc43d', shade: '#b87400' },
   { name: 'Grape', color: '#bd8bff', shade: '#7141bd' },
+  { name: 'Mint', color: '#5fe3d0', shade: '#147d75' },
+  { name: 'Peach', color: '#ff9a5c', shade: '#b8501a' },
 ] as const;

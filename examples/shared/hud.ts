@@ -52,7 +52,7 @@ export class Hud {
   #shown = '';
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(askForRematch: () => void) {
+  constructor(askForRematch = (): void => undefined) {
     this.#rematch = button('', askForRematch, 'primary');
     const results = [this.#heading, this.#table, this.#rematch];
     this.#results = element('section', { className: 'card results', hidden: true }, ...results);

@@ -10,7 +10,7 @@ import { Sound } from './sound.js';
 const MAX_FRAME_SECONDS = 0.1;
 
 /** For the console and for tests: `playmesh.peer.links()`, `playmesh.match.stats`. */
-export const exposed: { peer?: unknown; match?: unknown } = {};
+export const exposed: { peer?: unknown; match?: unknown; room?: unknown } = {};
 
 export class Page<I extends Scalars, S extends Fields> {
   readonly #presentation: Presentation<I, S>;
@@ -19,9 +19,12 @@ export class Page<I extends Scalars, S extends Fields> {
 
   constructor(presentation: Presentation<I, S>) {
     this.#presentation = presentation;
-    Object.assign(window, { playmesh: exposed });
-    document.querySelector('.loading')?.remove();
-    this.#drawFrom(0);
+    everyFrame((nowSeconds, elapsedSeconds) => {
+      if (this.#shown === undefined) return presentation.drawIdle(nowSeconds, elapsedSeconds);
+      const { presenter, hud } = this.#shown;
+      presenter.draw(elapsedSeconds);
+      hud.update(presenter.describe());
+    });
   }
 
   /** `tools` go in the corner, after the sound's button. */
@@ -42,7 +45,7 @@ export class Page<I extends Scalars, S extends Fields> {
       match.on('resync', () => hud.notify('Back in step with the others.')),
       match.on('desync', ({ tick, paths }) => hud.notify(`The games differed at tick ${tick}: ${paths.join(', ')}`)),
     ];
-    const parts = [hud.root, element('nav', { className: 'tools' }, this.#soundButton(), ...tools)];
+    const parts = [hud.root, element('nav', { className: 'tools' }, soundButton(this.#sound), ...tools)];
     document.body.append(...parts);
     document.body.classList.toggle('watching', session.ownSeats.length === 0);
     setPlaying(true);
@@ -60,24 +63,30 @@ export class Page<I extends Scalars, S extends Fields> {
     presenter.close?.();
     setPlaying(false);
   }
+}
 
-  #soundButton(): HTMLElement {
-    const toggle = button('Sound', () => {
-      this.#sound.isMuted = !this.#sound.isMuted;
-      toggle.ariaPressed = String(!this.#sound.isMuted);
-    });
-    toggle.ariaPressed = String(!this.#sound.isMuted);
-    return toggle;
-  }
-
-  #drawFrom(lastMs: number): void {
+/** Takes the page over from its "Loading" card, and calls `draw` for every frame from then on. */
+export function everyFrame(draw: (nowSeconds: number, elapsedSeconds: number) => void): void {
+  Object.assign(window, { playmesh: exposed });
+  document.querySelector('.loading')?.remove();
+  // A page that comes back from the browser's cache has lost its connections.
+  addEventListener('pageshow', ({ persisted }) => {
+    if (persisted) location.reload();
+  });
+  const drawFrom = (lastMs: number): void => {
     requestAnimationFrame((nowMs) => {
-      this.#drawFrom(nowMs);
-      const elapsedSeconds = Math.min((nowMs - lastMs) / 1000, MAX_FRAME_SECONDS);
-      if (this.#shown === undefined) return this.#presentation.drawIdle(nowMs / 1000, elapsedSeconds);
-      const { presenter, hud } = this.#shown;
-      presenter.draw(elapsedSeconds);
-      hud.update(presenter.describe());
+      drawFrom(nowMs);
+      draw(nowMs / 1000, Math.min((nowMs - lastMs) / 1000, MAX_FRAME_SECONDS));
     });
-  }
+  };
+  drawFrom(0);
+}
+
+export function soundButton(sound: Sound): HTMLElement {
+  const toggle = button('Sound', () => {
+    sound.isMuted = !sound.isMuted;
+    toggle.ariaPressed = String(!sound.isMuted);
+  });
+  toggle.ariaPressed = String(!sound.isMuted);
+  return toggle;
 }

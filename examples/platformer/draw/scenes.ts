@@ -56,7 +56,7 @@ const MENU_LEVEL = buildLevel(LEVEL_PLANS[0]!);
 
 export function menuScene(clock: number): Scene {
   const { start } = MENU_LEVEL;
-  const jellies = FLAVORS.map((_, seat): JellyView => {
+  const jellies = FLAVORS.slice(0, 4).map((_, seat): JellyView => {
     const hop = Math.max(0, Math.sin(clock * 0.07 - seat * 0.9));
     const body = bodyAt({ x: start.x + seat * 1.3, y: start.y - hop });
     return { ...body, grounded: hop === 0, seat };

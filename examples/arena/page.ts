@@ -1,0 +1,83 @@
+// A room on the screen: its picture, words, sounds and tools. The same code serves a client and a host.
+import type { Peer } from 'playmesh';
+import type { Invitation } from '../shared/codes.js';
+import { button, element, setPlaying } from '../shared/dom.js';
+import { Hud } from '../shared/hud.js';
+import { NetworkOverlay, type Readout } from '../shared/overlay.js';
+import { soundButton } from '../shared/page.js';
+import { showInvitation } from '../shared/share.js';
+import { Sound } from '../shared/sound.js';
+import { HELP } from './controls.js';
+import { roomScene } from './draw/scenes.js';
+import type { Stage } from './draw/stage.js';
+import { showEffects } from './effects.js';
+import type { ArenaRoom } from './game.js';
+import { describeRound, Names, showGadgets } from './hud.js';
+
+const sound = new Sound();
+
+export function showRoom(
+  peer: Peer,
+  room: ArenaRoom,
+  invitation: Invitation,
+  stage: Stage,
+): { draw(elapsedSeconds: number): void; close(): void } {
+  const names = new Names(room);
+  const hud = new Hud();
+  const overlay = new NetworkOverlay(peer, () => readout(peer, room, names));
+  const tools = element(
+    'nav',
+    { className: 'tools' },
+    soundButton(sound),
+    button('Invite', () => showInvitation(invitation)),
+    button('Leave', () => void room.leave().finally(() => location.assign(location.pathname))),
+  );
+  document.body.append(hud.root, tools, overlay.root);
+  setPlaying(true);
+  hud.notify(HELP);
+
+  showEffects(room, names, stage, sound);
+  // The old host goes away just as the new one takes over, and that would cover the greater news.
+  let [host, oldHostSeat] = [room.host, -1];
+  room.on('host', ({ peer: next }) => {
+    oldHostSeat = room.roster.find((member) => member.peer === host)?.seat ?? -1;
+    host = next;
+    hud.notify(next === peer.id ? 'The host has gone. You host now.' : `The host has gone. ${names.host} hosts now.`);
+  });
+  const tell = (news: string) => (event: { seat: number }) => {
+    if (event.seat !== room.seat && event.seat !== oldHostSeat) hud.notify(`${names.ofPlayer(event.seat)} ${news}`);
+  };
+  room.on('join', tell('has joined.'));
+  room.on('away', tell('is away. A bot stands in.'));
+  room.on('back', tell('is back.'));
+  room.on('leave', tell('has left.'));
+
+  return {
+    draw(elapsedSeconds) {
+      stage.draw(roomScene(room, names), elapsedSeconds);
+      hud.update(describeRound(room, names));
+      showGadgets(room);
+    },
+    close() {
+      for (const part of [hud.root, tools]) part.remove();
+      overlay.close();
+      setPlaying(false);
+    },
+  };
+}
+
+function readout(peer: Peer, { host, stats, state }: ArenaRoom, names: Names): Readout {
+  if (host === peer.id) {
+    return { summary: 'You host', figures: [['Last tick took', `${stats.tickMs.toFixed(1)} ms`]] };
+  }
+  const link = peer.links().find((each) => each.peer === host);
+  return {
+    summary: `${names.host} hosts · ${link ? `${Math.round(link.rttMs)} ms` : 'no link'}`,
+    figures: [
+      ['Path to the host', link?.path ?? 'none'],
+      ['Others are drawn', `${Math.round(stats.lagMs)} ms behind`],
+      ['Corrections', String(stats.corrections)],
+      ['Jellies sent here', `${state.fighters.count} of ${state.scores.count}`],
+    ],
+  };
+}
