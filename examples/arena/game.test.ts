@@ -15,11 +15,13 @@ const [HERE, IN_THE_OPEN, BEHIND_A_HEDGE] = [
   { x: 15, y: 12 },
   { x: 4, y: 12 },
 ];
+/** With room to run either way in full view of the garden's middle. */
+const ON_THE_LANE = { x: 16, y: 5.5 };
 
 const inSim = (scenario: (sim: Sim) => Promise<void>) => simulate({ seed: 1, network: LAGGY }, scenario);
 
 async function join(sim: Sim) {
-  const player = { input: (_tick: number) => ({}), heard: [] };
+  const player = { input: () => ({}), heard: [] };
   const room = await joinRoom(await sim.connect(), arena, { code, input: (tick) => player.input(tick) });
   room.on('effectConfirmed', ({ name }) => player.heard.push(name));
   return Object.assign(player, { room, sees: (other) => room.state.fighters.has(other.room.seat) });
@@ -75,9 +77,10 @@ test.each([
   ['where only the host has it mostly miss', 'host', 0, 0.5],
 ])('at 150 ms, shots at a running jelly %s', (_, whose, least, most) =>
   inSim(async (sim) => {
-    const { host, viewer, other, truthOf } = await duel(sim, IN_THE_OPEN);
+    const { host, viewer, other, truthOf } = await duel(sim, ON_THE_LANE);
     const { fighters } = whose === 'host' ? host.state : viewer.room.state;
-    other.input = (tick) => ({ moveY: tick % 90 < 45 ? 1 : -1 });
+    other.input = (tick) => ({ moveX: tick % 80 < 40 ? 1 : -1 });
+    Object.assign(truthOf(viewer), { x: 16, y: 13 });
     truthOf(other).health = 200;
     await sim.sleep(1000);
     viewer.input = () => {

@@ -13,7 +13,8 @@ import { Stage } from './draw/stage.js';
 import { arena, type ArenaRoom } from './game.js';
 import { showRoom } from './page.js';
 
-const TAGLINE = 'Hide and zap among the hedges. The cloak hides you, the sensor finds anyone, and jam heals. Bots fill the free seats.';
+const TAGLINE =
+  'Hide and zap among the hedges. The cloak hides you, the sensor finds anyone, and jam heals. Bots fill the free seats.';
 
 const canvas = document.querySelector('canvas')!;
 const stage = new Stage(canvas);

@@ -44,7 +44,10 @@ export function drawFog(brush: Brush, eye: Point): void {
 
 /** All sides first and then all tops, so that hedges that touch grow into one. */
 export function drawHedges(brush: Brush): void {
-  for (const [color, drop] of [['#1f5f4d', 0.08], ['#3b9464', -0.12]] as const) {
+  for (const [color, drop] of [
+    ['#1f5f4d', 0.08],
+    ['#3b9464', -0.12],
+  ] as const) {
     for (const [left, top, right, bottom] of HEDGES) {
       box(brush, color, [left - 0.06, top - 0.06 + drop, right - left + 0.12, bottom - top + 0.12], 0.12);
     }
