@@ -87,7 +87,10 @@ test.each([
       const [own, target] = [fighters.row(viewer.room.seat), fighters.row(other.room.seat)];
       return { fire: fighters.has(other.room.seat), aim: Math.atan2(target.y - own.y, target.x - own.x) };
     };
+    const takenBack = [];
+    viewer.room.on('effectCancelled', (effect) => takenBack.push(effect));
     await sim.sleep(15_000);
+    expect(takenBack).toEqual([]);
     const count = (name) => viewer.heard.filter((each) => each === name).length;
     expect(count('shot')).toBeGreaterThan(30);
     expect(count('hit') / count('shot')).toBeGreaterThanOrEqual(least);

@@ -4,6 +4,8 @@ import type { PlaymeshError } from '../../base/errors.js';
 import type { Input } from '../../game/input.js';
 import { type Command, Runner } from '../../game/runner.js';
 import type { GameState } from '../../game/state.js';
+import type { FieldType } from '../../game/t.js';
+import type { FlatTable } from '../../game/table.js';
 import type { Issued } from '../commands.js';
 import type { RoomPlay } from '../play.js';
 import type { Message } from '../../wire/hub-protocol.js';
@@ -14,6 +16,7 @@ import type { Replica } from '../replication/replica.js';
 import { Roster } from '../roster.js';
 import { OwnRows } from './own-rows.js';
 import { Painter } from './painter.js';
+import { Sightings } from './sightings.js';
 
 /** What prediction works from. */
 export interface Known {
@@ -36,6 +39,8 @@ export class Prediction {
   readonly #bundles: readonly Bundle[];
   readonly #inputs: Input[];
   readonly #roster: Roster;
+  /** By the predicted table. */
+  readonly #sightings = new Map<unknown, Sightings>();
   /** Those that the last snapshot does not show yet. */
   #changes: { tick: number; change: SeatChange }[] = [];
   #constants: Version | undefined;
@@ -56,9 +61,16 @@ export class Prediction {
     this.#roster = new Roster(roster);
     this.ownRows = new OwnRows(game, seat, known.tickMs, known.replica, this.state, screen.state);
     // A shot is tested against what is on the screen, as the host will test it.
-    const fields = new Map(Object.entries(this.state.values).map(([field, value]) => [value, field]));
-    this.#runner.seenBy = (viewer, table) =>
-      viewer === seat && fields.has(table) ? (screen.state.values[fields.get(table)!] as typeof table) : table;
+    for (const { kind, constant, field, capacity } of known.replica.sheets) {
+      if (kind !== 'table' || constant) continue;
+      const { columns } = game.state[field] as Extract<FieldType, { label: 'table' }>;
+      const shown = screen.state.values[field] as FlatTable;
+      this.#sightings.set(this.state.values[field], new Sightings(field, capacity, columns, shown));
+    }
+    this.#runner.seenBy = (viewer, table) => {
+      const seen: unknown = viewer === seat ? this.#sightings.get(table)?.at(this.#ticks - 1) : undefined;
+      return (seen ?? table) as typeof table;
+    };
   }
 
   get state(): GameState {
@@ -75,6 +87,7 @@ export class Prediction {
     const wasAt = this.#isBroken ? undefined : this.#ticks;
     this.#roster.apply(this.#changes.filter(({ tick }) => tick < from).map(({ change }) => change));
     this.#changes = this.#changes.filter(({ tick }) => tick >= from);
+    for (const sightings of this.#sightings.values()) sightings.forgetBefore(from);
     this.#base = () => this.#load(snapshot);
     this.#base();
     this.#isBroken = false;
