@@ -5,7 +5,7 @@ export const floors = [
   ['identity', 'link', 'game', 'motion'],
   ['peer', 'messaging'],
   ['sync'],
-  ['match', 'room', 'hub', 'doctor'],
+  ['match', 'room', 'remote', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];

@@ -32,6 +32,7 @@ const TUNES: Readonly<Record<string, Tune>> = {
 export class Sound {
   isMuted = false;
   #audio: AudioContext | undefined;
+  #shared: AudioNode | undefined;
 
   constructor() {
     // Browsers allow sound only after a gesture.
@@ -43,10 +44,15 @@ export class Sound {
     }
   }
 
+  /** A node that carries all the sounds, even while the tab is hidden. */
+  share(): AudioNode {
+    return (this.#shared ??= new GainNode((this.#audio ??= new AudioContext())));
+  }
+
   play(name: string, volume = 1): void {
     const audio = this.#audio;
     const tune = TUNES[name];
-    if (this.isMuted || document.hidden || audio?.state !== 'running' || tune === undefined) return;
+    if (this.isMuted || (document.hidden && !this.#shared) || audio?.state !== 'running' || tune === undefined) return;
     tune.notesHz.forEach((frequency, index) => {
       const start = audio.currentTime + index * tune.noteSeconds;
       const end = start + tune.noteSeconds;
@@ -55,7 +61,9 @@ export class Sound {
       oscillator.frequency.exponentialRampToValueAtTime(frequency * (tune.slide ?? 1), end);
       const envelope = new GainNode(audio);
       envelope.gain.setValueAtTime(0.18 * volume, start).exponentialRampToValueAtTime(0.005, end);
-      oscillator.connect(envelope).connect(audio.destination);
+      oscillator.connect(envelope);
+      if (!document.hidden) envelope.connect(audio.destination);
+      if (this.#shared) envelope.connect(this.#shared);
       oscillator.start(start);
       oscillator.stop(end);
     });

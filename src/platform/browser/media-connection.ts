@@ -4,7 +4,7 @@
 // a track is put into a slot or taken out with no negotiation at all.
 import type { Dial } from '../../base/env.js';
 import { SIGNAL_KINDS } from './ice-signals.js';
-import { type Kind, KINDS, type Presence, type Slots, SLOTS_PER_KIND } from './media-types.js';
+import { type Kind, KINDS, type Presence, type Slots, SLOTS_PER_KIND, type Tune } from './media-types.js';
 import { Negotiation, type NegotiationEvents } from './negotiation.js';
 
 /** Enough for every slot's negotiation and for a machine with many addresses. */
@@ -46,14 +46,16 @@ export class MediaConnection {
   }
 
   /** Puts this end's tracks into their slots, and returns those that the other end is sending. */
-  update(ours: Slots, theirs: Presence): MediaStreamTrack[] {
+  update(ours: Slots, theirs: Presence, tune: Tune | undefined): MediaStreamTrack[] {
     return KINDS.flatMap((kind) => {
       const needed = Math.max(ours[kind].length, 32 - Math.clz32(theirs[kind]));
       while (this.#offers && this.#slotsOf(kind).length < needed) this.#negotiation.connection.addTransceiver(kind);
       return this.#slotsOf(kind).flatMap(({ sender, receiver }, slot) => {
         // It fails only once the connection has closed.
         sender.replaceTrack(ours[kind][slot] ?? null).catch(() => undefined);
-        return this.connected && (theirs[kind] >> slot) & 1 ? [receiver.track] : [];
+        if (!this.connected || ((theirs[kind] >> slot) & 1) === 0) return [];
+        tune?.(receiver);
+        return [receiver.track];
       });
     });
   }

@@ -10,7 +10,7 @@ import type { PeerId } from '../../peer/types.js';
 import { ByteReader } from '../../wire/bytes.js';
 import { encode } from '../../wire/codec.js';
 import { MediaConnection } from './media-connection.js';
-import { KINDS, type MediaEvents, MediaMessage, type Presence, type Slots } from './media-types.js';
+import { KINDS, type MediaEvents, MediaMessage, type Presence, type Slots, type Tune } from './media-types.js';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 /** A page can make only so many connections in its life, so each failure waits four times as long. */
@@ -25,6 +25,7 @@ export interface MediaParts {
   readonly core: PeerCore;
   readonly laneName: string;
   readonly slots: Slots;
+  readonly tune: Tune | undefined;
   readonly listeners: Listeners<MediaEvents>;
 }
 
@@ -120,7 +121,7 @@ export class MediaPartner {
   }
 
   #update(): void {
-    const { slots } = this.#parts;
+    const { slots, tune } = this.#parts;
     const theirs = this.#theirs;
     if (!theirs || !this.#line) return this.#show([]);
     const anyTrack = KINDS.some((kind) => theirs[kind] > 0 || slots[kind].some(Boolean));
@@ -130,7 +131,7 @@ export class MediaPartner {
       this.#attempt?.cancelTimeout();
       this.#retryMs = FIRST_RETRY_MS;
     }
-    this.#show(connection?.update(slots, theirs) ?? []);
+    this.#show(connection?.update(slots, theirs, tune) ?? []);
   }
 
   #signal(text: string): void {

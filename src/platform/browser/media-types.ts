@@ -27,6 +27,9 @@ export type Kind = (typeof KINDS)[number];
 export const SLOTS_PER_KIND = 4;
 export type Slots = Record<Kind, (MediaStreamTrack | undefined)[]>;
 
+/** Adjusts the receiver of a track that arrives. It may be called again for the same one. */
+export type Tune = (receiver: RTCRtpReceiver) => void;
+
 /** A bit for each slot that is in use. */
 const slotBits = varint((1 << SLOTS_PER_KIND) - 1);
 

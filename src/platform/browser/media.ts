@@ -10,7 +10,7 @@ import type { Peer } from '../../peer/types.js';
 import { decode } from '../../wire/codec.js';
 import { PEER_ID_BYTES, type PeerId } from '../../wire/hub-protocol.js';
 import { MediaPartner, type MediaParts } from './media-partner.js';
-import { type Kind, type Media, type MediaEvents, MediaMessage, SLOTS_PER_KIND } from './media-types.js';
+import { type Kind, type Media, type MediaEvents, MediaMessage, SLOTS_PER_KIND, type Tune } from './media-types.js';
 
 /** Each costs a connection, and an encoder for every track. */
 const MAX_PEERS = 32;
@@ -19,15 +19,23 @@ const MAX_PEERS = 32;
 export async function openMedia(peer: Peer, name: string): Promise<Media> {
   const core = coreOf(peer);
   checkOption.text('The name', name, MAX_LANE_NAME_LENGTH - 1);
+  assertWebRtc();
+  return openTunedMedia(core, name);
+}
+
+export function assertWebRtc(): void {
   if (typeof RTCPeerConnection === 'undefined') {
     throw new PlaymeshError('browser-only', 'Media needs a page with WebRTC. Node and workers have no tracks to send.');
   }
+}
+
+export async function openTunedMedia(core: PeerCore, name: string, tune?: Tune): Promise<Media> {
   const urls = (await core.ice.servers()).flatMap((server) => server.urls);
   if (core.options.relayOnly && !urls.some((url) => /^turn/i.test(url))) {
     throw new PlaymeshError('no-turn', 'With relayOnly, media can go only through TURN. Give the hub a TURN server.');
   }
   core.assertOpen();
-  return new OpenMedia(core, name);
+  return new OpenMedia(core, name, tune);
 }
 
 class OpenMedia implements Media {
@@ -35,13 +43,13 @@ class OpenMedia implements Media {
   readonly #partners = new Map<PeerId, MediaPartner>();
   readonly #cleanups: Cancel[];
 
-  constructor(core: PeerCore, name: string) {
+  constructor(core: PeerCore, name: string, tune: Tune | undefined) {
     const laneName = `~${name}`;
     if (core.connections.isOpen(laneName)) {
       throw new PlaymeshError('bad-option', `${show(name)} is open already. Share that object, or close it first.`);
     }
     const listeners = new Listeners<MediaEvents>((error) => core.report(error));
-    this.#parts = { core, laneName, listeners, slots: { audio: [], video: [] } };
+    this.#parts = { core, laneName, listeners, tune, slots: { audio: [], video: [] } };
     this.#cleanups = [
       core.beforeClose(() => this.close()),
       core.connections.listen(laneName, (from, data) => {

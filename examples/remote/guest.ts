@@ -1,0 +1,29 @@
+// The thin tab: a video element and three buttons. All that it knows of the game is the input schema.
+import { connect } from 'playmesh';
+import { joinStream } from 'playmesh/remote';
+import { input } from '../platformer/rules/schema.js';
+import { element, setPlaying } from '../shared/dom.js';
+import { soloControls } from '../shared/runner-controls.js';
+import type { Screens } from '../shared/screens.js';
+
+export async function playRemotely(code: string, screens: Screens): Promise<void> {
+  screens.show(element('p', { role: 'status' }, 'Connecting…'));
+  const peer = await connect();
+  const play = await joinStream(peer, { input }, { code, input: soloControls() });
+  Object.assign(window, { playmesh: { peer, play } });
+
+  // Browsers allow sound only after a gesture.
+  const video = element('video', { srcObject: play.media, autoplay: true, playsInline: true, muted: true });
+  video.ariaLabel = 'The race course';
+  for (const type of ['keydown', 'pointerup']) addEventListener(type, () => (video.muted = false));
+  for (const type of ['keydown', 'keyup', 'pointerdown', 'pointerup']) addEventListener(type, () => play.sendInput());
+  document.body.prepend(video);
+  screens.hide();
+  setPlaying(true);
+
+  play.on('close', ({ error }) => {
+    video.remove();
+    setPlaying(false);
+    screens.showError(error ?? 'The connection was closed.');
+  });
+}
