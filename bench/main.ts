@@ -15,6 +15,7 @@ import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
+import { roomLoad } from './room-load.js';
 import { shooting } from './shooting.js';
 import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   plain,
   rollback,
   throughput,
+  'room-load': roomLoad,
   'input-bytes': inputBytes,
   loss,
   delay,

@@ -18,7 +18,8 @@ import { Mailroom, type MailroomParts } from './mailroom.js';
 import type { PeerOptions } from './options.js';
 import { HUB, Relays } from './relays.js';
 
-const MAX_LINKS = 256;
+const USUAL_MAX_LINKS = 256;
+const MOST_LINKS = 4096;
 /** What all links together may hold of messages that they cannot deliver yet. Beyond it the greediest is closed. */
 const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
 /** A timer this late means that the machine slept. */
@@ -50,16 +51,16 @@ export class Connections implements Switchboard, MailroomParts {
   readonly mailroom: Mailroom;
   readonly scratch = new ByteWriter(MAX_DATAGRAM_BYTES);
   readonly sealing = new ByteWriter(MAX_DATAGRAM_BYTES);
-  /** Browsers allow a page 500 connections, and count closed ones until they are collected. */
-  readonly dialBudget = new TokenBucket(1, 128);
+  readonly dialBudget: TokenBucket;
   /** By peer and not by link, since a link is easily made anew. */
-  readonly dialShares = new Rations(0.1, 16, 4 * MAX_LINKS);
+  readonly dialShares = new Rations(0.1, 16, 4 * USUAL_MAX_LINKS);
   impairer: Impairer | undefined;
   readonly #owner: ConnectionsOwner;
   readonly #byPeer = new Map<PeerId, Connection>();
   readonly #sinks = new Map<string, Sink>();
   readonly #awake = new Set<Connection>();
   readonly #alarm: Alarm;
+  #maxLinks = USUAL_MAX_LINKS;
 
   constructor(owner: ConnectionsOwner) {
     this.#owner = owner;
@@ -68,6 +69,8 @@ export class Connections implements Switchboard, MailroomParts {
     this.drops = owner.drops;
     this.hub = owner.hub;
     this.ice = owner.ice;
+    // Browsers allow a page 500 connections, and count closed ones until they are collected. A peer with UDP is no page.
+    this.dialBudget = this.env.transports.includes('udp') ? new TokenBucket(32, 1024) : new TokenBucket(1, 128);
     this.uplink = new Uplink(this.options.uploadBudget);
     this.relays = new Relays(this, this.#byPeer, this.options.relayBudget);
     this.mailroom = new Mailroom(this);
@@ -86,11 +89,19 @@ export class Connections implements Switchboard, MailroomParts {
     return [...this.#byPeer.values()];
   }
 
+  /** Allows a link to each of so many clients, beside the usual ones. */
+  makeRoomFor(clients: number): void {
+    this.#maxLinks = Math.max(this.#maxLinks, Math.min(MOST_LINKS, USUAL_MAX_LINKS + clients));
+  }
+
   /** The link to this peer, made if there is none. It can be sent on at once. */
   to(peer: PeerId): Connection {
     const connection = this.findOrCreate(peer);
     if (connection) return connection;
-    throw new PlaymeshError('too-many-links', `A peer has at most ${MAX_LINKS} busy links; talk to fewer at once.`);
+    throw new PlaymeshError(
+      'too-many-links',
+      `A peer has at most ${this.#maxLinks} busy links; talk to fewer at once.`,
+    );
   }
 
   find(peer: PeerId): Connection | undefined {
@@ -100,8 +111,8 @@ export class Connections implements Switchboard, MailroomParts {
   findOrCreate(peer: PeerId): Connection | undefined {
     const known = this.#byPeer.get(peer);
     if (known) return known;
-    if (this.#byPeer.size >= MAX_LINKS) this.#leastNeeded()?.close();
-    if (this.#byPeer.size >= MAX_LINKS) return undefined;
+    if (this.#byPeer.size >= this.#maxLinks) this.#leastNeeded()?.close();
+    if (this.#byPeer.size >= this.#maxLinks) return undefined;
     const connection = new Connection(this, peer);
     this.#byPeer.set(peer, connection);
     return connection;
@@ -219,17 +230,22 @@ export class Connections implements Switchboard, MailroomParts {
 
   #pollAll(lateMs: number): void {
     const { answers } = this.mailroom;
-    answers.expire(this.env.nowMs());
-    this.#alarm.by(answers.dueMs);
+    const nowMs = this.env.nowMs();
+    answers.expire(nowMs);
+    let soonestMs = answers.dueMs;
     let heldBytes = 0;
     let greediest: Connection | undefined;
     for (const connection of this.#byPeer.values()) {
       if (lateMs > SLEPT_MS) connection.excuse(lateMs);
-      connection.checkSilence(this.env.nowMs());
-      this.#poll(connection);
+      connection.checkSilence(nowMs);
+      // Among many links, some link is due all the time.
+      const { dueMs } = connection;
+      if (dueMs <= nowMs) this.#poll(connection);
+      else if (!connection.closed) soonestMs = Math.min(soonestMs, dueMs);
       heldBytes += connection.link.heldBytes;
       if (connection.link.heldBytes > (greediest?.link.heldBytes ?? 0)) greediest = connection;
     }
+    this.#alarm.by(soonestMs);
     if (heldBytes <= MAX_HELD_BYTES_PER_PEER) return;
     this.drops.count('overLimit');
     greediest?.close();

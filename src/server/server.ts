@@ -71,6 +71,7 @@ class Server implements RoomServer, OfferOwner {
     this.#policy = policy;
     // A wrong game or option is the caller's to hear of, and not the first player's.
     this.#genesis();
+    peer.connections.makeRoomFor(policy.maxRooms * game.maxPlayers);
     this.#listeners = new Listeners((error) => peer.report(error));
     this.#forgetPeer = peer.beforeClose(() => this.drain(0));
     this.offer = new Offer(peer, { game: game.name, key: policy.serverKey, copies: policy.mirrors }, this);

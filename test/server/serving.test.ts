@@ -116,3 +116,14 @@ test.each([{ maxRooms: 0 }, { saves: 'folder' }, { sendRate: -1 }, { standby: tr
   '%j is refused',
   (options) => inRoomSim({}, async (sim) => expect(await codeOf(simServer(sim, options))).toBe('bad-option')),
 );
+
+test('a server takes more clients at once than a peer usually has links or dials for', () =>
+  inRoomSim({ network: { rttMs: 40 } }, async (sim) => {
+    const game = yard({ tickRate: 2, maxPlayers: 10, state: {}, setup: undefined, step: () => undefined });
+    const { peer } = await simServer(sim, { game });
+    await Promise.all(
+      Array.from({ length: 270 }, (_, place) => enter(sim, { game, code: `${place % 27}`, predict: false })),
+    );
+    await sim.sleep(1000);
+    expect(peer.links().filter(({ path }) => path === 'direct')).toHaveLength(270);
+  }));

@@ -52,6 +52,7 @@ export class Host implements GuestOwner {
     this.#nextDueMs = this.#collectedAtMs = peer.env.nowMs();
     this.#publishedSnapshot = simulation.snapshot;
     this.#terms = termsOf(simulation.game);
+    peer.connections.makeRoomFor(simulation.game.maxPlayers);
     this.#stopListening = peer.connections.listen(doorLane(code), (from, data) => this.#knocked(from, data));
   }
 

@@ -126,7 +126,8 @@ export class Hosting implements Role {
     // One tick for each event, so that the inputs that are waiting to be read get in between.
     this.play.run(this, () => {
       this.#tick();
-      if (this.play.hasRole(this)) this.#alarm.by(this.#dueMs);
+      // Node reads only 32 datagrams between two timers, so a host that is behind must pause to hear its clients at all.
+      if (this.play.hasRole(this)) this.#alarm.by(Math.max(this.#dueMs, env.nowMs() + this.#tickTookMs / 2));
     });
   }
 

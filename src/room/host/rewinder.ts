@@ -70,14 +70,14 @@ export class Rewinder {
     if (this.#steps.length < 2 * ids.length) this.#steps = new Float64Array(4 * ids.length);
     const steps = this.#steps;
     const pace = new Pace();
+    const at = ({ words, generations }: Frame, id: number, otherwise: number): number =>
+      generations[id] === frames[1]!.generations[id] ? unpack(column, words, id * width) : otherwise;
     ids.forEach((id, place) => {
       const value = cells[id]!;
-      const at = ({ words, generations }: Frame, otherwise: number): number =>
-        generations[id] === frames[1]!.generations[id] ? unpack(column, words, id * width) : otherwise;
-      const next = at(frames[2]!, value);
-      const before = stepOf(column, at(frames[0]!, value), value);
+      const next = at(frames[2]!, id, value);
+      const before = stepOf(column, at(frames[0]!, id, value), value);
       steps[2 * place] = stepOf(column, value, next);
-      steps[2 * place + 1] = Math.max(Math.abs(before), Math.abs(stepOf(column, next, at(frames[3]!, next))));
+      steps[2 * place + 1] = Math.max(Math.abs(before), Math.abs(stepOf(column, next, at(frames[3]!, id, next))));
       pace.observe(before, steps[2 * place]!);
     });
     ids.forEach((id, place) => {
