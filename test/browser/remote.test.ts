@@ -25,13 +25,17 @@ function spy() {
   window.pictures = async (count) => {
     const video = document.querySelector('video');
     const brush = new OffscreenCanvas(160, 90).getContext('2d', { willReadFrequently: true });
-    const seen = new Set();
-    while (seen.size < count) {
+    let last;
+    for (let seen = 0; seen < count;) {
       await new Promise((shown) => video.requestVideoFrameCallback(shown));
       brush.drawImage(video, 0, 0, 160, 90);
-      seen.add(brush.getImageData(0, 0, 160, 90).data.join());
+      const { data } = brush.getImageData(0, 0, 160, 90);
+      // A still picture changes a little too, as the encoder sharpens it.
+      if (last && data.every((value, index) => Math.abs(value - last[index]) < 64)) continue;
+      last = data;
+      seen++;
     }
-    return new Set(brush.getImageData(0, 0, 160, 90).data).size;
+    return new Set(last).size;
   };
 }
 
@@ -52,7 +56,7 @@ describeInBrowsers('remote play', (lab) => {
     const link = await running.getByLabel('Link to share').inputValue();
     const thin = await visit(1, link);
     await thin.locator('video').waitFor();
-    const shades = await thin.evaluate('pictures(10)');
+    const shades = await thin.evaluate('pictures(5)');
     expect(shades).toBeGreaterThan(100);
     expect(await thin.evaluate('receivers().map((receiver) => receiver.jitterBufferTarget)')).toEqual([0, 0]);
     expect(await running.evaluate('senders().map(({ track }) => track.contentHint)')).toEqual(['music', 'motion']);
@@ -70,7 +74,7 @@ describeInBrowsers('remote play', (lab) => {
     await thin.keyboard.press('Space');
     await until(running, 'jumps === 1');
     await eventually(async () => expect(await thin.evaluate('energy()')).toBeGreaterThan(energy + 1e-5));
-    await thin.evaluate('pictures(10)');
+    await thin.evaluate('pictures(5)');
 
     const phone = await visit(1, link, PHONE);
     await phone.getByText('has no room for another guest').waitFor();
@@ -80,7 +84,7 @@ describeInBrowsers('remote play', (lab) => {
 
     await phone.reload();
     await phone.locator('video').waitFor();
-    await phone.evaluate('pictures(3)');
+    await phone.evaluate('pictures(2)');
     await running.evaluate('window.tracks = senders().flatMap(({ track }) => track ?? []); playmesh.stream.close()');
     await phone.getByText('was ended by its streamer').waitFor();
     expect(await running.evaluate('[...new Set(tracks.map((track) => track.readyState))]')).toEqual(['ended']);

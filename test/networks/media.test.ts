@@ -113,6 +113,16 @@ describeBehindNats('media', (suite) => {
     expect((await hidden.run('seen.signals')).join()).toContain(homes[1].outerAddress);
   });
 
+  test('remote play keeps to relayOnly too', async () => {
+    const [hidden, guest] = await pair(hubWithTurn, { relayOnly: true });
+    await hidden.run('stream("TV")');
+    await guest.run('watch("TV")');
+    await guest.sees('arriving()', ['video']);
+    const told = (await guest.run('seen.signals')).join('\n');
+    expect(told).toContain('typ relay');
+    for (const secret of [homes[0].innerAddress, homes[0].outerAddress, '.local']) expect(told).not.toContain(secret);
+  });
+
   test('with relayOnly and no TURN it says so', async () => {
     await expect(visit(homes[0], hubWithout, { relayOnly: true })).rejects.toThrow(/Give the hub a TURN server/);
   });

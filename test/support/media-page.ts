@@ -1,6 +1,7 @@
 // A page that uses playmesh/media, and keeps a record of its events, connections and the signals that it was sent.
 import { connect } from '../../src/entry/browser.js';
 import { openMedia } from '../../src/entry/media.js';
+import { hostStream, joinStream } from '../../src/entry/remote.js';
 import { MediaConnection } from '../../src/platform/browser/media-connection.js';
 
 export const seen = { events: [], signals: [], connections: [], tracks: new Set() };
@@ -56,4 +57,15 @@ export async function arriving() {
   const report = [...((await seen.connections.at(-1)?.getStats())?.values() ?? [])];
   const flows = ({ id }) => report.some((each) => each.trackIdentifier === id && each.packetsReceived > 0);
   return [...seen.tracks].map((track) => (flows(track) ? track.kind : 'silent')).sort();
+}
+
+export async function stream(code) {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 32, height: 32 });
+  setInterval(() => canvas.getContext('2d').fillRect(0, 0, 9, 9), 100);
+  await hostStream(peer, { input: {} }, { code, canvas });
+}
+
+export async function watch(code) {
+  const play = await joinStream(peer, { input: {} }, { code, input: () => ({}) });
+  for (const track of play.media.getTracks()) seen.tracks.add(track);
 }
