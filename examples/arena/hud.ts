@@ -45,7 +45,7 @@ export function describeRound({ state, seat }: ArenaRoom, names: Names): HudView
   const withSplats = (line: Line): Line => ({ ...line, remark: `splatted ${state.scores.row(line.seat).splats}×` });
   return {
     scores: lines,
-    status: state.isBreak ? `Next round in ${seconds}` : clockOf(seconds),
+    status: state.isBreak ? `Next in ${seconds}` : clockOf(seconds),
     isUrgent: !state.isBreak && seconds <= URGENT_SECONDS,
     callout: '',
     results: state.isBreak ? resultsOf(lines.map(withSplats)) : undefined,

@@ -43,7 +43,11 @@ async function play(invitation: Invitation): Promise<void> {
   const room = (exposed.room = await enter(peer, invitation));
   room.on('error', fail);
   screens.hide();
-  shown = showRoom(peer, room, invitation, stage);
+  // A code that was typed does not say where its room is, and a reload or a friend should find it in the same place.
+  const isInTab = room.host === peer.id || room.roster.some((member) => member.peer === room.host);
+  const found: Invitation = { code: invitation.code, ...(isInTab && { inTab: true }) };
+  history.replaceState(null, '', invitationSearch(found));
+  shown = showRoom(peer, room, found, stage);
 }
 
 function fail(error: unknown): void {

@@ -14,6 +14,9 @@ import { showEffects } from './effects.js';
 import type { ArenaRoom } from './game.js';
 import { describeRound, Names, showGadgets } from './hud.js';
 
+/** A client that hears nothing from its host soon stops computing ticks. */
+const STALL_SECONDS = 0.5;
+
 const sound = new Sound();
 
 export function showRoom(
@@ -52,10 +55,13 @@ export function showRoom(
   room.on('back', tell('is back.'));
   room.on('leave', tell('has left.'));
 
+  let [ticks, stalledSeconds] = [room.ticks, 0];
   return {
     draw(elapsedSeconds) {
+      [ticks, stalledSeconds] = [room.ticks, room.ticks === ticks ? stalledSeconds + elapsedSeconds : 0];
+      const stall = stalledSeconds > STALL_SECONDS && { status: 'No host…', isUrgent: true };
       stage.draw(roomScene(room, names), elapsedSeconds);
-      hud.update(describeRound(room, names));
+      hud.update({ ...describeRound(room, names), ...stall });
       showGadgets(room);
     },
     close() {

@@ -40,6 +40,9 @@ describeInBrowsers('the arena', (lab) => {
     const first = await open(lab().profile(0), `${origin}/arena/`);
     await first.getByRole('button', { name: 'Host in this tab' }).click();
     await first.getByText('You host').waitFor();
+    // With nobody to take over, it hosts anew rather than have the server do so.
+    await first.reload();
+    await first.getByText('You host').waitFor();
     const link = await invitationOf(first);
     const pages = [first, await open(lab().profile(0), link), await open(lab().profile(0), link)];
     await untilSeated(3, ...pages);
