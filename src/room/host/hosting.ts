@@ -40,6 +40,7 @@ export class Hosting implements Role {
   readonly #alarm: Alarm;
   #dueMs = 0;
   #tickTookMs = 0;
+  #wasLate = false;
   #ending: { farewell: ToClient; untilMs: number } | undefined;
   #ended: (() => void) | undefined;
 
@@ -49,7 +50,7 @@ export class Hosting implements Role {
     this.simulation = simulation;
     this.listing = listing;
     this.host = new Host(play.peer, play.code, simulation);
-    this.#alarm = new Alarm(play.peer.env, () => this.#beat());
+    this.#alarm = new Alarm(play.peer.env, (lateMs) => this.#beat(lateMs));
   }
 
   get hostPeer(): string {
@@ -119,13 +120,19 @@ export class Hosting implements Role {
     return this.play.peer.connections.drain([...this.partingLinks, ...this.host.close(farewell)], FAREWELL_PATIENCE_MS);
   }
 
-  #beat(): void {
+  #beat(lateMs: number): void {
     const { env } = this.play.peer;
     if (this.#ending) return this.#finish(this.#ending);
     this.#dueMs = Math.max(this.#dueMs, env.nowMs() - MAX_CATCH_UP_MS);
-    // One tick for each event, so that the inputs that are waiting to be read get in between.
+    // One tick for each event, so that the inputs that are waiting to be read get in between. But a tab that draws
+    // slowly gets one timer for each frame, and must then compute all that is due, or its room would run slow.
+    const isLate = lateMs > this.simulation.tickMs / 2;
+    const areTicksQuick = this.#tickTookMs < this.simulation.tickMs / 4;
+    const untilMs = isLate && this.#wasLate && areTicksQuick ? env.nowMs() : -Infinity;
+    this.#wasLate = isLate;
     this.play.run(this, () => {
-      this.#tick();
+      do this.#tick();
+      while (this.#dueMs <= untilMs && this.play.hasRole(this));
       // Node reads only 32 datagrams between two timers, so a host that is behind must pause to hear its clients at all.
       if (this.play.hasRole(this)) this.#alarm.by(Math.max(this.#dueMs, env.nowMs() + this.#tickTookMs / 2));
     });
