@@ -64,6 +64,7 @@ async function measure(peer: Peer, task: Task, { seeds: minutes = MINUTES, progr
     await sleep(WARM_UP_MS);
     room.on('away', () => absences++);
     const first = await tally();
+    const cpuBefore = process.cpuUsage();
     const spans = (minutes * 60_000) / SPAN_MS;
     const [memory, busy] = [[liveBytes()], [] as number[]];
     for (let span = 0; span < spans; span++) {
@@ -76,6 +77,7 @@ async function measure(peer: Peer, task: Task, { seeds: minutes = MINUTES, progr
       memory.push(liveBytes());
     }
     const last = await tally();
+    const cpu = process.cpuUsage(cpuBefore);
     const gains = (key: Exclude<keyof Tally, 'rows'>): number[] =>
       last.clients.map((each, place) => each[key] - first.clients[place]![key]);
     const [ticks, seconds] = [last.ticks - first.ticks, (last.atMs - first.atMs) / 1000];
@@ -87,6 +89,11 @@ async function measure(peer: Peer, task: Task, { seeds: minutes = MINUTES, progr
         { name: 'tick, median', value: quantile(times, 0.5), unit: 'ms' },
         { name: 'tick, 99th percentile', value: quantile(times, 0.99), unit: 'ms', atMost: PERIOD_MS / 2 },
         { name: 'host busy, with all that it receives', value: 100 * mean(busy), unit: '%' },
+        {
+          name: 'processor time of the whole process',
+          value: (cpu.user + cpu.system) / 1000 / ticks,
+          unit: 'ms a tick',
+        },
         { name: 'memory', value: late / MIB, unit: 'MiB' },
         { name: 'memory growth, last third over first', value: 100 * (late / early - 1), unit: '%', atMost: 5 },
         { name: 'ticks', value: ticks / seconds, unit: 'a second', atLeast: 990 / PERIOD_MS },
@@ -102,6 +109,8 @@ async function measure(peer: Peer, task: Task, { seeds: minutes = MINUTES, progr
           value: (100 * (last.shots - first.shots)) / sum(gains('shots')),
           unit: '%',
           atLeast: 95,
+          // An input that comes late leaves the one before it to be repeated.
+          atMost: 110,
         },
         {
           name: 'entities in view',
