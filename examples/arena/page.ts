@@ -16,6 +16,8 @@ import { describeRound, Names, showGadgets } from './hud.js';
 
 /** A client that hears nothing from its host soon stops computing ticks. */
 const STALL_SECONDS = 0.5;
+/** Seats go away and come back as a new host takes over, and that must not cover the greater news. */
+const HOST_NEWS_MS = 3000;
 
 const sound = new Sound();
 
@@ -40,15 +42,14 @@ export function showRoom(
   hud.notify(HELP);
 
   showEffects(room, names, stage, sound);
-  // The old host goes away just as the new one takes over, and that would cover the greater news.
-  let [host, oldHostSeat] = [room.host, -1];
-  room.on('host', ({ peer: next }) => {
-    oldHostSeat = room.roster.find((member) => member.peer === host)?.seat ?? -1;
-    host = next;
-    hud.notify(next === peer.id ? 'The host has gone. You host now.' : `The host has gone. ${names.host} hosts now.`);
+  let hostChangedAtMs = -Infinity;
+  room.on('host', ({ peer: host }) => {
+    hostChangedAtMs = performance.now();
+    hud.notify(host === peer.id ? 'The host has gone. You host now.' : `The host has gone. ${names.host} hosts now.`);
   });
   const tell = (news: string) => (event: { seat: number }) => {
-    if (event.seat !== room.seat && event.seat !== oldHostSeat) hud.notify(`${names.ofPlayer(event.seat)} ${news}`);
+    if (event.seat === room.seat || performance.now() - hostChangedAtMs < HOST_NEWS_MS) return;
+    hud.notify(`${names.ofPlayer(event.seat)} ${news}`);
   };
   room.on('join', tell('has joined.'));
   room.on('away', tell('is away. A bot stands in.'));
