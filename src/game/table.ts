@@ -31,6 +31,7 @@ export class FlatTable implements Rows<Scalars> {
   readonly #columns: { readonly cells: Column; readonly neutral: number }[] = [];
   readonly #rowProperties: PropertyDescriptorMap = {};
   readonly #rows: (RowView | undefined)[] = [];
+  #reserved: Int32Array | undefined;
 
   /** What the constructor will allocate. */
   static requests(capacity: number, columns: Columns): Request[] {
@@ -41,6 +42,11 @@ export class FlatTable implements Rows<Scalars> {
   static partsOf(table: FlatTable): TableParts {
     const columns = table.#columns.map(({ cells }) => cells);
     return { count: table.#count, live: table.#live, generations: table.#generations, columns };
+  }
+
+  /** From now on `spawn()` passes over the ids whose bits are set, which are another server's to give. */
+  static reserve(table: FlatTable, ids: Int32Array): void {
+    table.#reserved = ids;
   }
 
   constructor(name: string, capacity: number, columns: Columns, allocate: Allocate) {
@@ -64,8 +70,8 @@ export class FlatTable implements Rows<Scalars> {
 
   spawn(id?: number): number {
     if (id === undefined) {
-      if (this.count === this.#capacity) return -1;
-      id = this.#lowestFreeId();
+      id = this.count < this.#capacity ? this.#lowestFreeId() : Infinity;
+      if (id >= this.#capacity) return -1;
     }
     this.#checkId(id);
     if (this.has(id)) {
@@ -111,9 +117,11 @@ export class FlatTable implements Rows<Scalars> {
   }
 
   #lowestFreeId(): number {
-    let word = 0;
-    while (this.#live[word] === -1) word++;
-    return 32 * word + lowestBit(~this.#live[word]!);
+    for (let word = 0; word < this.#live.length; word++) {
+      const free = ~(this.#live[word]! | (this.#reserved?.[word] ?? 0));
+      if (free !== 0) return 32 * word + lowestBit(free);
+    }
+    return Infinity;
   }
 
   #isId(id: number): boolean {

@@ -33,8 +33,8 @@ export class Host implements GuestOwner {
   /** With false, only those who have a seat are let in. */
   admitsNewcomers = true;
   opensToRival: (peer: PeerId) => boolean = () => false;
-  /** Answers a client whose seat another host serves. */
-  redirect: (peer: PeerId) => ToClient | undefined = () => undefined;
+  /** For a player who has no seat here: where they have one. 'wait' leaves their knock unanswered. */
+  redirect: (peer: PeerId) => ToClient | 'wait' | undefined = () => undefined;
   readonly #terms: readonly Term[];
   readonly #stopListening: () => void;
   readonly #expelled = new Set<PeerId>();
@@ -218,8 +218,8 @@ export class Host implements GuestOwner {
     if (this.#expelled.has(from)) return dismissal('expelled');
     if (knock.room !== undefined && knock.room !== this.simulation.genesis.charter.id) return dismissal('other-room');
     const held = this.places.find(({ peer, leaving }) => peer === from && !leaving);
-    const redirection = held ? undefined : this.redirect(from);
-    if (redirection) return redirection;
+    const elsewhere = held ? undefined : this.redirect(from);
+    if (elsewhere) return elsewhere === 'wait' ? undefined : elsewhere;
     const looksOn = knock.wasHost && !knock.predicts;
     if (!held && !looksOn && knock.room !== undefined) return dismissal('seat-lost');
     const seat = held?.seat ?? (looksOn ? NO_SEAT : this.freeSeats[0]);

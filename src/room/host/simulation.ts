@@ -56,6 +56,8 @@ export class Simulation {
   readonly commandsPlayed: number[];
   /** Whether `seenBy` has looked at a time before the last restore, of which this simulation knows nothing certain. */
   hasGuessed = false;
+  /** Where a room is one region of a world, this runs each step, and moves rows in and out around it. */
+  aroundStep: (step: () => Outcome) => Outcome = (step) => step();
   readonly #runner: Runner;
   readonly #inputs: Input[];
   readonly #lags: number[];
@@ -125,12 +127,18 @@ export class Simulation {
     const commands = turn.commands.filter(({ seat }) => this.roster.at(seat));
     for (const { seat, number } of commands) this.commandsPlayed[seat] = number + 1;
     const tick = this.ticks;
-    const outcome = this.ownership.watch(seating.joined, () =>
-      this.#runner.step(tick, seating, this.#inputs, commands),
-    );
+    const step = (): Outcome => this.#runner.step(tick, seating, this.#inputs, commands);
+    const outcome = this.aroundStep(() => this.ownership.watch(seating.joined, step));
     for (const { rewinder } of this.#rewinders.values()) rewinder.endTick();
     if (++this.ticks % this.genesis.charter.stride === 0) this.capture();
     return { tick, changes, outcome };
+  }
+
+  /** Between two ticks, seats or unseats a player who crosses a border, which is no joining or leaving to the game. */
+  transfer(change: SeatChange, commandsPlayed = 0): void {
+    const { seat } = change;
+    this.roster.apply([change]);
+    [this.#inputs[seat], this.#lags[seat], this.commandsPlayed[seat]] = [this.inputSchema.neutral, 0, commandsPlayed];
   }
 
   /** Takes the next snapshot. After the last tick, its host goes on with this until every client has the last state. */
