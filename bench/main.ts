@@ -8,6 +8,7 @@ import { delay } from './delay.js';
 import { failover } from './failover.js';
 import { inputBytes } from './input-bytes.js';
 import { loss } from './loss.js';
+import { migration } from './migration.js';
 import { models } from './models.js';
 import { nat } from './nat.js';
 import { overhead } from './overhead.js';
@@ -19,6 +20,7 @@ import { roomLoad } from './room-load.js';
 import { shooting } from './shooting.js';
 import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
+import { views } from './views.js';
 import { throughput } from './throughput.js';
 
 // The timed ones come first, before other work has shaped the compiler's view of the engine. `plain` leads, because
@@ -26,6 +28,7 @@ import { throughput } from './throughput.js';
 const BENCHMARKS: Record<string, Benchmark> = {
   plain,
   rollback,
+  views,
   throughput,
   'room-load': roomLoad,
   'input-bytes': inputBytes,
@@ -39,6 +42,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   failover,
   snapshot,
   shooting,
+  migration,
   chaos,
   nat,
 };

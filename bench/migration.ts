@@ -35,14 +35,17 @@ async function crash(sim: Sim, seed: number): Promise<{ resumeMs: number; undone
   const input = (): { isAfterCrash: boolean } => ({ isAfterCrash });
   const host = await hostRoom(server, game, { code: 'RACE', ...(seed % 2 === 0 && { input }) });
   const peers = await Promise.all(Array.from({ length: 2 + (seed % 4) }, () => sim.connect()));
-  const rooms = await Promise.all(peers.map((peer, place) => joinRoom(peer, game, { code: 'RACE', input, predict: place !== 1 })));
+  const rooms = await Promise.all(
+    peers.map((peer, place) => joinRoom(peer, game, { code: 'RACE', input, predict: place !== 1 })),
+  );
   let resumedAtTick = Infinity;
   for (const room of rooms) room.on('host', ({ tick }) => (resumedAtTick = Math.min(resumedAtTick, tick)));
   await sim.sleep(2000 + ((seed * 379) % 6000));
   sim.crash(server);
   isAfterCrash = true;
   const crashedAtMs = sim.nowMs;
-  while (!rooms.every(({ state, seat }) => state.resumed.is[seat]) && sim.nowMs - crashedAtMs < GIVE_UP_MS) await sim.sleep(5);
+  while (!rooms.every(({ state, seat }) => state.resumed.is[seat]) && sim.nowMs - crashedAtMs < GIVE_UP_MS)
+    await sim.sleep(5);
   if (new Set(rooms.map((room) => room.host)).size > 1) throw new Error(`Seed ${seed} ended with two hosts.`);
   return { resumeMs: sim.nowMs - crashedAtMs, undoneMs: Math.abs(host.ticks - resumedAtTick) * TICK_MS };
 }

@@ -72,7 +72,8 @@ function playmesh(options: HerdOptions): Contestant {
         sent.push(client.packets - 1);
       }
     });
-    if (undecoded.splice(0).some((packet) => replica.receive(packet) === 'malformed')) throw new Error('A packet was bad.');
+    if (undecoded.splice(0).some((packet) => replica.receive(packet) === 'malformed'))
+      throw new Error('A packet was bad.');
     replica.forget(replica.snapshot);
     return tookMs;
   }
@@ -83,7 +84,10 @@ function playmesh(options: HerdOptions): Contestant {
 /** It is given playmesh's own grid, and only changes of visibility. Its setters, which round and track, are not timed. */
 function colyseus(): Contestant {
   const position = () => t.quantized({ min: 0, max: SIDE, bits: 16 }); // eslint-disable-line @typescript-eslint/explicit-function-return-type
-  const Entity = schema({ x: position(), y: position(), angle: t.angle({ bits: 8 }), health: t.uint8(), animation: t.uint8() }, 'Entity');
+  const Entity = schema(
+    { x: position(), y: position(), angle: t.angle({ bits: 8 }), health: t.uint8(), animation: t.uint8() },
+    'Entity',
+  );
   const State = schema({ herd: t.map(Entity).view() }, 'State');
   Encoder.BUFFER_SIZE = 1024 * 1024;
   const simulation = herd({});
@@ -95,7 +99,7 @@ function colyseus(): Contestant {
   const entities = Array.from(ids, () => new Entity());
   entities.forEach((entity, id) => state.herd.set(String(id), entity));
   const clients = Array.from({ length: VIEWS }, () => ({ view: new StateView(), seen: bitsetFor(COUNT) }));
-  const [grid, sensed, unused] = [new Grid(), bitsetFor(COUNT), bitsetFor(COUNT)];
+  const [grid, sensed] = [new Grid(), bitsetFor(COUNT)];
   const counts = { bytes: 0, ticks: 0 };
   function tick(): number {
     simulation.advance(NO_TURN);
@@ -107,8 +111,15 @@ function colyseus(): Contestant {
     return timeMs(() => {
       grid.fill(ids, COUNT, rows.x, rows.y);
       clients.forEach(({ view, seen }, seat) => {
-        const reach = { x: rows.x[seat]!, y: rows.y[seat]!, nimbus: RADIUS, near: -1, isSquare: true, auras: undefined };
-        grid.query(reach, sensed.fill(0), unused);
+        const reach = {
+          x: rows.x[seat]!,
+          y: rows.y[seat]!,
+          nimbus: RADIUS,
+          near: -1,
+          isSquare: true,
+          auras: undefined,
+        };
+        grid.query(reach, sensed.fill(0), undefined);
         for (let word = 0; word < seen.length; word++) seen[word]! ^= sensed[word]!;
         forEach(seen, (id) => (has(sensed, id) ? view.add(entities[id]!) : view.remove(entities[id]!)));
         seen.set(sensed);
@@ -132,8 +143,13 @@ export function views(): Report {
   };
   const { rival, own } = contestants;
   for (let tick = 0; tick < 50; tick++) for (const each of [rival, own]) each.tick();
-  if (rival.seen() !== own.seen() || own.seen() < 20) throw new Error(`The views differ: ${rival.seen()} and ${own.seen()}.`);
-  const micros = race({ rival: rival.tick, own: own.tick, usual: contestants.usual.tick, large: contestants.large.tick }, 31, 40);
+  if (rival.seen() !== own.seen() || own.seen() < 20)
+    throw new Error(`The views differ: ${rival.seen()} and ${own.seen()}.`);
+  const micros = race(
+    { rival: rival.tick, own: own.tick, usual: contestants.usual.tick, large: contestants.large.tick },
+    31,
+    40,
+  );
   const bytesOf = ({ counts }: Contestant): number => counts.bytes / counts.ticks / VIEWS;
   return {
     figures: [

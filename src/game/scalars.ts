@@ -73,6 +73,8 @@ export function real(min: number, max: number, bits: number): ScalarType<number,
   const maxCode = 2 ** bits - (min === -max ? 2 : 1);
   const evenCode = Math.round(((neutral - min) / (max - min)) * maxCode);
   const neutralCode = min < 0 && max > 0 ? clamp(evenCode, 1, maxCode - 1) : evenCode;
+  const codesBelow = neutralCode / (neutral - min);
+  const codesAbove = max > neutral ? (maxCode - neutralCode) / (max - neutral) : 0;
   const rescale = (x: number, from0: number, from1: number, to0: number, to1: number): number =>
     x === from1 ? to1 : to0 + ((x - from0) / (from1 - from0)) * (to1 - to0);
   return {
@@ -84,11 +86,9 @@ export function real(min: number, max: number, bits: number): ScalarType<number,
     maxCode,
     toCode(value) {
       const inRange = clamp(value, min, max);
-      const steps =
-        inRange < neutral
-          ? -Math.round(rescale(inRange, neutral, min, 0, neutralCode))
-          : Math.round(rescale(inRange, neutral, max, 0, maxCode - neutralCode));
-      return neutralCode + steps;
+      return inRange < neutral
+        ? neutralCode - Math.floor((neutral - inRange) * codesBelow + 0.5)
+        : neutralCode + Math.floor((inRange - neutral) * codesAbove + 0.5);
     },
     fromCode: (code) =>
       code < neutralCode
@@ -107,7 +107,7 @@ export function angle(bits: number): ScalarType<number, Float64Array> {
     neutral: 0,
     bits,
     maxCode: steps - 1,
-    toCode: (value) => (Number.isFinite(value) ? (Math.round(((value % TURN) / TURN) * steps) + steps) % steps : 0),
+    toCode: (value) => (Math.floor((value / TURN) * steps + 0.5) & (steps - 1)) >>> 0,
     fromCode: (code) => ((code > steps / 2 ? code - steps : code) / steps) * TURN,
   };
 }

@@ -2,6 +2,7 @@
 
 export class BitWriter {
   #bytes = new Uint8Array(64);
+  #view = new DataView(this.#bytes.buffer);
   #length = 0;
   /** Its low bits have yet to fill a byte. */
   #pending = 0;
@@ -25,10 +26,12 @@ export class BitWriter {
     }
     if (this.#length + 4 > this.#bytes.length) this.#grow();
     const pending = (this.#pending << count) | (value & ((1 << count) - 1));
-    let pendingBits = this.#pendingBits + count;
-    while (pendingBits >= 8) this.#bytes[this.#length++] = pending >>> (pendingBits -= 8);
+    const pendingBits = this.#pendingBits + count;
+    // Four bytes are stored whatever is due, since a branch on how many are would be guessed wrong half the time.
+    this.#view.setInt32(this.#length, pending << (32 - pendingBits));
+    this.#length += pendingBits >>> 3;
     this.#pending = pending;
-    this.#pendingBits = pendingBits;
+    this.#pendingBits = pendingBits & 7;
   }
 
   /** Returns `value`, so that a flag and what it guards can share an `if`. */
@@ -61,6 +64,7 @@ export class BitWriter {
     const grown = new Uint8Array(2 * this.#bytes.length);
     grown.set(this.#bytes);
     this.#bytes = grown;
+    this.#view = new DataView(grown.buffer);
   }
 }
 

@@ -1,6 +1,6 @@
 // The snapshots that go to one client. It has no I/O of its own, so that its cost can be measured alone.
 import { BundleSender } from '../replication/bundle-stream.js';
-import { Encoder } from '../replication/encoder.js';
+import { Encoder, type PacketSink, type Weigh } from '../replication/encoder.js';
 import type { Acks, Status } from '../replication/format.js';
 import type { Outlook, Viewer } from './outlook.js';
 import type { Simulation } from './simulation.js';
@@ -9,11 +9,9 @@ import type { Simulation } from './simulation.js';
 const MAX_INTRODUCTION_SNAPSHOTS = 40;
 const LEAST_BUDGET_BYTES = 200;
 
-export interface FeedOutlet {
+export interface FeedOutlet extends PacketSink {
   /** What is still waiting to leave, of earlier snapshots. */
   readonly unsentBytes: number;
-  /** `packet` is only lent. */
-  rows(packet: Uint8Array): void;
   bundle(message: Uint8Array, isReliable: boolean): void;
 }
 
@@ -36,7 +34,7 @@ export class Feed {
     this.#simulation = simulation;
     this.#outlook = outlook;
     this.#viewer = viewer;
-    this.#encoder = new Encoder(simulation.histories);
+    this.#encoder = new Encoder(outlook.codebooks);
     this.#budgetBytes = this.#maxBudgetBytes = (bytesPerSecond * stride * simulation.tickMs) / 1000;
   }
 
@@ -47,24 +45,32 @@ export class Feed {
 
   acknowledge(acks: Acks | undefined, bundles: readonly number[]): void {
     if (acks) this.#encoder.acknowledge(acks);
-    this.#bundles.forEach((sender, index) => sender.acknowledge(bundles[index]!));
+    for (let index = 0; index < this.#bundles.length; index++) this.#bundles[index]!.acknowledge(bundles[index]!);
   }
 
-  send(outlet: FeedOutlet, status: Omit<Status, 'isReady' | 'valuesChangedAt'>): void {
+  send(outlet: FeedOutlet, { commandsPlayed, newsSent, closest }: Omit<Status, 'isReady' | 'valuesChangedAt'>): void {
     const { snapshot } = this.#simulation;
     const { seat } = this.#viewer;
     const encoder = this.#encoder;
     if (!this.#adjustBudget(outlet.unsentBytes)) return;
     // Seats take turns at the far rows, which evens out the host's work.
     this.#outlook.show(this.#viewer, encoder.views, (snapshot + seat) % 2 === 0);
-    encoder.trim(snapshot, this.#budgetBytes, ({ history }, id) => this.#outlook.weight(seat, history.sheet, id));
-    const [hasConstants] = this.#sendBundles(outlet);
+    encoder.trim(this.#budgetBytes, this.#weigh);
+    const hasConstants = this.#sendBundle(outlet, 0);
+    this.#areBundlesSettled = this.#sendBundle(outlet, 1) && hasConstants;
+    this.#isReady ||= hasConstants && this.#isIntroduced();
+    const valuesChangedAt = this.#bundles[1]!.sentAt;
+    const status = { isReady: this.#isReady, commandsPlayed, newsSent, valuesChangedAt, closest };
+    this.sentBytes = encoder.write(snapshot, status, outlet);
+  }
+
+  readonly #weigh: Weigh = ({ history }, id) => this.#outlook.weight(this.#viewer.seat, history.sheet, id);
+
+  #isIntroduced(): boolean {
     const isPatient = ++this.#snapshots <= MAX_INTRODUCTION_SNAPSHOTS;
-    this.#isReady ||=
-      hasConstants! &&
-      encoder.views.every(({ isIntroduced, history }) => isIntroduced || !(isPatient || history.sheet.constant));
-    const whole = { ...status, isReady: this.#isReady, valuesChangedAt: this.#bundles[1]!.sentAt };
-    this.sentBytes = encoder.write(snapshot, whole, (packet) => outlet.rows(packet));
+    return this.#encoder.views.every(
+      ({ isIntroduced, history }) => isIntroduced || !(isPatient || history.sheet.constant),
+    );
   }
 
   /** A snapshot that waits is stale when it leaves, so the budget follows what the link carries. False to skip one. */
@@ -78,15 +84,12 @@ export class Feed {
     return unsentBytes < this.#budgetBytes;
   }
 
-  /** Returns whether the client has each. */
-  #sendBundles(outlet: FeedOutlet): boolean[] {
-    const settled = this.#bundles.map((sender, index) => {
-      const packed = this.#outlook.bundleFor(this.#viewer.seat, index);
-      const update = packed && sender.update(this.#simulation.snapshot, packed.bytes, packed.deltas);
-      if (update) outlet.bundle(update.message, update.isReliable);
-      return !packed || sender.isSettled;
-    });
-    this.#areBundlesSettled = settled.every(Boolean);
-    return settled;
+  /** Returns whether the client has it. */
+  #sendBundle(outlet: FeedOutlet, index: number): boolean {
+    const sender = this.#bundles[index]!;
+    const packed = this.#outlook.bundleFor(this.#viewer.seat, index);
+    const update = packed && sender.update(this.#simulation.snapshot, packed.bytes, packed.deltas);
+    if (update) outlet.bundle(update.message, update.isReliable);
+    return !packed || sender.isSettled;
   }
 }

@@ -1,7 +1,7 @@
 // A table's rows sorted by where they are, made anew for each snapshot. The rows of a strip of cells lie side by side,
 // so a query is a few plain scans.
 import type { Column } from '../../game/scalars.js';
-import { add, type Bitset } from '../replication/bitset.js';
+import type { Bitset } from '../replication/bitset.js';
 
 const ROWS_PER_CELL = 4;
 
@@ -38,7 +38,8 @@ export class Grid {
     }
     for (let cell = 1; cell <= side * side; cell++) starts[cell]! += starts[cell - 1]!;
     for (let place = 0; place < count; place++) {
-      const [id, sorted] = [ids[place]!, --starts[cellOfRow[place]!]!];
+      const id = ids[place]!;
+      const sorted = --starts[cellOfRow[place]!]!;
       this.#ids[sorted] = id;
       this.#xs[sorted] = xs[id]!;
       this.#ys[sorted] = ys[id]!;
@@ -46,22 +47,24 @@ export class Grid {
   }
 
   /** Adds the rows that are within both the nimbus and their own aura. */
-  query({ x, y, nimbus, near, isSquare, auras }: Reach, sensed: Bitset, nearby: Bitset): void {
-    const [ids, xs, ys, starts] = [this.#ids, this.#xs, this.#ys, this.#starts];
-    const [first, last] = [this.#index(x - nimbus - this.#left), this.#index(x + nimbus - this.#left)];
+  query({ x, y, nimbus, near, isSquare, auras }: Reach, sensed: Bitset, nearby: Bitset | undefined): void {
+    const ids = this.#ids;
+    const xs = this.#xs;
+    const ys = this.#ys;
+    const starts = this.#starts;
+    const first = this.#index(x - nimbus - this.#left);
+    const last = this.#index(x + nimbus - this.#left);
     const lastStrip = this.#index(y + nimbus - this.#top);
     for (let strip = this.#index(y - nimbus - this.#top); strip <= lastStrip; strip++) {
       const end = starts[strip * this.#side + last + 1]!;
       for (let place = starts[strip * this.#side + first]!; place < end; place++) {
-        const dx = Math.abs(xs[place]! - x);
-        const dy = Math.abs(ys[place]! - y);
-        const distance = isSquare ? Math.max(dx, dy) : Math.sqrt(dx * dx + dy * dy);
-        if (!(distance <= nimbus)) continue;
         const id = ids[place]!;
+        const dx = xs[place]! - x;
+        const dy = ys[place]! - y;
         // An aura of 0 hides a row even from the same spot.
-        if (auras && !(distance <= auras[id]! && auras[id]! > 0)) continue;
-        add(sensed, id);
-        if (distance <= near) add(nearby, id);
+        const reach = auras ? Math.min(nimbus, auras[id]! > 0 ? auras[id]! : NaN) : nimbus;
+        sensed[id >>> 5]! |= within(dx, dy, reach, isSquare) << id;
+        if (nearby) nearby[id >>> 5]! |= within(dx, dy, Math.min(near, reach), isSquare) << id;
       }
     }
   }
@@ -89,4 +92,10 @@ export class Grid {
   #index(offset: number): number {
     return Math.min(this.#side - 1, Math.max(0, offset * this.#cellsPerUnit)) | 0;
   }
+}
+
+/** 1 or 0, and no branch: a processor cannot guess which it will be. */
+function within(dx: number, dy: number, reach: number, isSquare: boolean): number {
+  const most = reach * reach;
+  return isSquare ? Number(dx * dx <= most) & Number(dy * dy <= most) : Number(dx * dx + dy * dy <= most);
 }

@@ -1,4 +1,5 @@
 // Whose each row is. A row's owner gets it exact and predicts it; everyone else gets it rounded and interpolates it.
+import { NONE } from '../../game/runner.js';
 import type { GameState } from '../../game/state.js';
 import type { FlatTable } from '../../game/table.js';
 import type { Game } from '../../game/types.js';
@@ -75,6 +76,6 @@ export class Ownership {
   }
 
   rowsOf(seat: number, field: string): readonly number[] {
-    return this.#tables.get(field)?.bySeat.get(seat) ?? [];
+    return this.#tables.get(field)?.bySeat.get(seat) ?? NONE;
   }
 }

@@ -46,7 +46,7 @@ export class Senses {
   readonly #fields = new Map<string, Field>();
   /** Of the seat that was last looked from. */
   #eye: Point | undefined;
-  #nimbi: number[] = [];
+  readonly #nimbi: number[] = [];
 
   constructor(simulation: Simulation, interest: Interest) {
     this.#simulation = simulation;
@@ -82,22 +82,30 @@ export class Senses {
   lookFrom(seat: number): void {
     const { values } = this.#simulation.state;
     this.#eye = this.#interest.eye ? this.#interest.eye(values, seat) : this.#ownPosition(seat);
-    this.#nimbi = this.#senses.map(({ nimbus }) =>
-      typeof nimbus === 'number' || !this.#eye ? Number(nimbus) : nimbus(values, seat),
-    );
+    for (let sense = 0; sense < this.#senses.length && this.#eye; sense++) {
+      const { nimbus } = this.#senses[sense]!;
+      this.#nimbi[sense] = typeof nimbus === 'number' ? nimbus : nimbus(values, seat);
+    }
   }
 
   /** Adds what the seat senses, and what of that is near. */
-  query(field: string, sensed: Bitset, nearby: Bitset): void {
+  query(field: string, sensed: Bitset, nearby: Bitset | undefined): void {
     if (this.#eye === undefined) return;
     const { x, y } = this.#eye;
     const { grid, auras } = this.#fields.get(field)!;
-    this.#senses.forEach(({ shape }, sense) => {
+    for (let sense = 0; sense < this.#senses.length; sense++) {
       const nimbus = this.#nimbi[sense]!;
       const near = nimbus === Infinity ? nimbus : nimbus * (this.#interest.near ?? USUAL_NEAR);
-      const reach: Reach = { x, y, nimbus, near, isSquare: shape === 'square', auras: auras[sense] };
+      const reach: Reach = {
+        x,
+        y,
+        nimbus,
+        near,
+        isSquare: this.#senses[sense]!.shape === 'square',
+        auras: auras[sense],
+      };
       if (nimbus > 0) grid.query(reach, sensed, nearby);
-    });
+    }
   }
 
   /** From 4 beside the eye to 1 at the edge of the widest nimbus. */

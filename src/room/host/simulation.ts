@@ -192,6 +192,7 @@ export class Simulation {
     const saved = checkpoint?.constantsHash === this.#runner.baseHash >>> 0 && this.state.decode(checkpoint.state);
     if (!saved || checkpoint.roster.some(({ seat }) => seat >= this.game.maxPlayers)) return false;
     this.state.restore(saved);
+    for (const history of this.histories) history.restart();
     this.#firstSnapshot = Infinity;
     this.hasGuessed = false;
     this.ticks = checkpoint.ticks;

@@ -34,3 +34,10 @@ export function forEach(set: Bitset, visit: (id: number) => void): void {
     for (let bits = set[word]!; bits !== 0; bits &= bits - 1) visit(32 * word + lowestBit(bits));
   }
 }
+
+/** How many ids one word of a set holds. */
+export function sizeOf(bits: number): number {
+  const pairs = bits - ((bits >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}

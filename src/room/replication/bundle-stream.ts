@@ -62,6 +62,7 @@ export class BundleSender {
   }
 
   acknowledge(snapshot: number): void {
+    if (snapshot <= this.#base.snapshot) return;
     const place = this.#sent.findIndex((version) => version.snapshot === snapshot);
     if (place < 0) return;
     this.#base = this.#sent[place]!;

@@ -10,6 +10,7 @@ import { applyDelta, deltaOf } from './delta.js';
 import { Encoder } from './encoder.js';
 import { History } from './history.js';
 import { Replica } from './replica.js';
+import { Codebook } from './row-coder.js';
 import { partsOf, sheetsOf } from './sheets.js';
 
 const COLUMNS = {
@@ -29,13 +30,13 @@ function ends(firstSnapshot) {
   const state = new GameState(SCHEMA);
   const sheet = sheetsOf(SCHEMA).find(({ kind }) => kind === 'table');
   const history = new History(sheet, partsOf(sheet, state), 32);
-  const encoder = new Encoder([history]);
+  const encoder = new Encoder([new Codebook(history, false)]);
   let snapshot = firstSnapshot;
   function next() {
     const packets = [];
     history.capture(++snapshot, history.parts.live);
     encoder.views[0].update(snapshot, history.present, undefined);
-    encoder.write(snapshot, STATUS, (packet) => packets.push(packet.slice()));
+    encoder.write(snapshot, STATUS, { rows: (packet) => packets.push(packet.slice()) });
     return { packets, frame: history.at(snapshot) };
   }
   return { rows: state.values.rows, width: sheet.layout.width, encoder, replica: new Replica([sheet]), next };

@@ -1,18 +1,20 @@
 // Turns what is due for one client into packets, within a budget. Each packet stands alone, so losing one loses only
 // its own rows, and they are simply due again.
+import { Queue } from '../../base/queue.js';
 import { BitWriter, unwrap } from '../../wire/bits.js';
+import { add, forEach } from './bitset.js';
 import { ACK_BITS, type Acks, SERIAL_BITS, type Status, TIME_ORDER, writeStatus } from './format.js';
-import type { History } from './history.js';
+import { LOG_STRIDE, PacketLog } from './packet-log.js';
+import type { Codebook } from './row-coder.js';
 import { SheetView } from './sheet-view.js';
 
 /** Leaves room for the link's own headers, so that a packet is not cut in two. */
 const PACKET_BYTES = 970;
 const REMEMBERED_PACKETS = 512;
 
-interface SentPacket {
-  readonly serial: number;
-  readonly snapshot: number;
-  readonly runs: { view: SheetView; entries: Int32Array }[];
+export interface PacketSink {
+  /** `packet` is only lent. */
+  rows(packet: Uint8Array): void;
 }
 
 /** How much a row matters to the client; 1 is usual. */
@@ -21,91 +23,96 @@ export type Weigh = (view: SheetView, id: number) => number;
 export class Encoder {
   readonly views: readonly SheetView[];
   readonly #writer = new BitWriter();
-  readonly #sent = new Map<number, SentPacket>();
+  readonly #sent = new Queue<PacketLog>();
+  /** Those that are done with, to be used again. */
+  readonly #spares: PacketLog[] = [];
   #nextSerial = 0;
 
-  constructor(histories: readonly History[]) {
-    this.views = histories.map((history) => new SheetView(history));
+  constructor(codebooks: readonly Codebook[]) {
+    this.views = codebooks.map((codebook) => new SheetView(codebook));
   }
 
   /**
    * Drops due rows until the rest fit. A row's claim is its weight times how long it has waited, so the weighty go most
    * often and none starves. Returns whether any was dropped.
    */
-  trim(snapshot: number, budgetBytes: number, weigh: Weigh): boolean {
+  trim(budgetBytes: number, weigh: Weigh): boolean {
     let bytes = 0;
     for (const view of this.views) bytes += view.dueCount * view.rowBytes;
     if (bytes <= budgetBytes) return false;
-    const claims = this.views.flatMap((view) =>
-      Array.from(view.due.subarray(0, view.dueCount), (entry) => {
-        const weight = weigh(view, entry < 0 ? ~entry : entry);
-        return { view, entry, claim: weight * view.waitOf(entry, snapshot) };
-      }),
-    );
-    for (const view of this.views) view.dueCount = 0;
+    const claims: { view: SheetView; id: number; claim: number }[] = [];
+    for (const view of this.views.filter(({ dueCount }) => dueCount > 0)) {
+      forEach(view.due, (id) => claims.push({ view, id, claim: weigh(view, id) * ++view.waits[id]! }));
+      view.due.fill(0);
+      view.dueCount = 0;
+    }
     // Whatever the budget, the strongest claim is met, and so is what prediction rests on.
     let leftBytes = budgetBytes;
     let hasChosen = false;
-    for (const { view, entry, claim } of claims.sort((a, b) => (a.claim === b.claim ? 0 : b.claim - a.claim))) {
+    for (const { view, id, claim } of claims.sort((a, b) => (a.claim === b.claim ? 0 : b.claim - a.claim))) {
       if ((leftBytes -= view.rowBytes) < 0 && hasChosen) break;
       hasChosen = claim < Infinity;
-      view.due[view.dueCount++] = entry;
+      add(view.due, id);
+      view.dueCount++;
+      view.waits[id] = 0;
     }
-    const idOf = (entry: number): number => (entry < 0 ? ~entry : entry);
-    for (const { due, dueCount } of this.views) due.subarray(0, dueCount).sort((a, b) => idOf(a) - idOf(b));
     return true;
   }
 
-  /** `send` is only lent each packet. Returns the bytes in all. */
-  write(snapshot: number, status: Status, send: (packet: Uint8Array) => void): number {
+  /** Returns the bytes in all. */
+  write(snapshot: number, status: Status, sink: PacketSink): number {
     const writer = this.#writer;
     let totalBytes = 0;
-    let packet = this.#begin(snapshot, status);
-    let nextSheet = 0;
-    const flush = (): void => {
-      writer.golomb(0, 0);
-      const bytes = writer.finish();
-      totalBytes += bytes.length;
-      send(bytes);
-    };
-    this.views.forEach((view, sheet) => {
-      for (let from = 0; from < view.dueCount;) {
-        if (from > 0 || writer.length > PACKET_BYTES - 100) {
-          flush();
-          packet = this.#begin(snapshot, undefined);
+    let log = this.#begin(snapshot, status);
+    for (let sheet = 0, nextSheet = 0; sheet < this.views.length; sheet++) {
+      const view = this.views[sheet]!;
+      for (let isFirst = true; view.dueCount > 0; isFirst = false) {
+        if (!isFirst || writer.length > PACKET_BYTES - 100) {
+          totalBytes += this.#finish(sink);
+          log = this.#begin(snapshot, undefined);
           nextSheet = 0;
         }
         writer.golomb(sheet - nextSheet + 1, 0);
         nextSheet = sheet + 1;
-        const to = view.write(writer, snapshot, from, PACKET_BYTES);
-        packet.runs.push({ view, entries: view.due.slice(from, to) });
-        from = to;
+        log.beginSheet(sheet);
+        view.write(writer, snapshot, PACKET_BYTES, log);
       }
-    });
-    flush();
-    return totalBytes;
+    }
+    return totalBytes + this.#finish(sink);
   }
 
   acknowledge({ newest, earlier }: Acks): void {
     const newestSerial = unwrap(newest, SERIAL_BITS, this.#nextSerial - 1);
     // Oldest first, so that each row ends with its newest two.
-    for (const packet of this.#sent.values()) {
-      const age = newestSerial - packet.serial;
-      if (age < 0) break;
-      this.#sent.delete(packet.serial);
+    while ((this.#sent.at(0)?.serial ?? Infinity) <= newestSerial) {
+      const packet = this.#sent.shift()!;
+      const { serial, snapshot, words, length } = packet;
+      const age = newestSerial - serial;
+      this.#spares.push(packet);
       if (age > ACK_BITS || (age > 0 && !((earlier >>> (age - 1)) & 1))) continue;
-      for (const { view, entries } of packet.runs) view.acknowledge(packet.snapshot, entries);
+      for (let at = 0; at < length; at = words[at + 1]!)
+        this.views[words[at]!]!.acknowledge(snapshot, words, at + LOG_STRIDE, words[at + 1]!);
     }
   }
 
-  #begin(snapshot: number, status: Status | undefined): SentPacket {
-    const packet = { serial: this.#nextSerial++, snapshot, runs: [] };
-    this.#sent.set(packet.serial, packet);
-    this.#sent.delete(packet.serial - REMEMBERED_PACKETS);
+  #begin(snapshot: number, status: Status | undefined): PacketLog {
+    const reused = this.#sent.length < REMEMBERED_PACKETS ? this.#spares.pop() : this.#sent.shift();
+    const packet = reused ?? new PacketLog();
+    packet.serial = this.#nextSerial++;
+    packet.snapshot = snapshot;
+    packet.length = 0;
+    this.#sent.push(packet);
     const writer = this.#writer.reset();
     writer.bits(packet.serial, SERIAL_BITS);
     writer.golomb(snapshot, TIME_ORDER);
     if (writer.flag(status !== undefined)) writeStatus(writer, snapshot, status!);
     return packet;
+  }
+
+  #finish(sink: PacketSink): number {
+    this.#writer.golomb(0, 0);
+    const packet = this.#writer.finish();
+    sink.rows(packet);
+    return packet.length;
   }
 }

@@ -45,19 +45,10 @@ export class Layout {
   /** Packs the first `count` of `ids`. Row n goes to `words[n * width]` and on. */
   pack(cells: readonly Column[], ids: Int32Array, count: number, words: Int32Array): void {
     const { width } = this;
-    this.columns.forEach(({ type, form, offset }, column) => {
-      const values = cells[column]!;
-      for (let place = 0; place < count; place++) {
-        const id = ids[place]!;
-        const at = id * width + offset;
-        if (form === 'code') words[at] = type.toCode(values[id]!);
-        else if (form === 'integer') words[at] = values[id]!;
-        else {
-          (form === 'float' ? floats : doubles)[0] = values[id]!;
-          words[at] = halves[0]!;
-          if (form === 'double') words[at + 1] = halves[1]!;
-        }
-      }
+    this.columns.forEach((column, place) => {
+      const isOwnCode = column.form !== 'code' || /^u\d/.test(column.type.label);
+      const pack = isOwnCode ? packBits : PACKERS[column.motion];
+      pack(column, cells[place]!, ids, count, words, width);
     });
   }
 
@@ -66,6 +57,40 @@ export class Layout {
     this.slopes.push(slopes);
   }
 }
+
+type Pack = (
+  column: ColumnLayout,
+  cells: Column,
+  ids: Int32Array,
+  count: number,
+  words: Int32Array,
+  width: number,
+) => void;
+
+const packBits: Pack = ({ form, offset }, cells, ids, count, words, width) => {
+  for (let place = 0; place < count; place++) {
+    const at = ids[place]! * width + offset;
+    if (form === 'integer' || form === 'code') words[at] = cells[ids[place]!]!;
+    else {
+      (form === 'float' ? floats : doubles)[0] = cells[ids[place]!]!;
+      words[at] = halves[0]!;
+      if (form === 'double') words[at + 1] = halves[1]!;
+    }
+  }
+};
+
+/** The same loop three times, so that each meets one kind of `toCode` and the compiler can inline it. */
+const PACKERS: Record<ColumnLayout['motion'], Pack> = {
+  none({ type, offset }, cells, ids, count, words, width) {
+    for (let place = 0; place < count; place++) words[ids[place]! * width + offset] = type.toCode(cells[ids[place]!]!);
+  },
+  straight({ type, offset }, cells, ids, count, words, width) {
+    for (let place = 0; place < count; place++) words[ids[place]! * width + offset] = type.toCode(cells[ids[place]!]!);
+  },
+  round({ type, offset }, cells, ids, count, words, width) {
+    for (let place = 0; place < count; place++) words[ids[place]! * width + offset] = type.toCode(cells[ids[place]!]!);
+  },
+};
 
 /** One column of the row whose words begin at `at`. */
 export function unpack({ type, form, offset }: ColumnLayout, words: Int32Array, at: number): number {

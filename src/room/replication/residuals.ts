@@ -1,6 +1,6 @@
 // A word as its difference from a guess. The guess is the value that the client last acknowledged, or the straight line
 // through the last two; the difference is in Exp-Golomb code. Which guess and which order suit each word is learnt from
-// what that client is sent, and from nothing else, so that it tells nothing of hidden rows.
+// the rows that are sent.
 import { bitLength, type BitReader, type BitWriter } from '../../wire/bits.js';
 import type { Layout } from './layout.js';
 
@@ -17,15 +17,19 @@ export interface Tuning {
   readonly orders: Uint8Array;
 }
 
+export interface BitSink {
+  bits(value: number, count: number): void;
+}
+
 export function usualTuning({ slopes }: Layout): Tuning {
   return { slopes: Uint8Array.from(slopes, Number), orders: new Uint8Array(slopes.length) };
 }
 
 export function writeTuning(writer: BitWriter, { slopes, orders }: Tuning): void {
-  orders.forEach((order, word) => {
+  for (let word = 0; word < orders.length; word++) {
     writer.bits(slopes[word]!, 1);
-    if (writer.flag(order > 0)) writer.bits(order, ORDER_BITS);
-  });
+    if (writer.flag(orders[word]! > 0)) writer.bits(orders[word]!, ORDER_BITS);
+  }
 }
 
 export function readTuning(reader: BitReader, { width }: Layout): Tuning {
@@ -54,12 +58,13 @@ export function wordOf(residual: number, guessed: number, bits: number): number 
   return bits === 32 ? word : word & ((1 << bits) - 1);
 }
 
-export function writeResidual(writer: BitWriter, residual: number, order: number, bits: number): void {
+export function writeResidual(sink: BitSink, residual: number, order: number, bits: number): void {
   if (order !== IN_FULL) {
-    if (residual >>> order < (1 << ESCAPE_ZEROS) - 1) return writer.golomb(residual, order);
-    writer.bits(0, ESCAPE_ZEROS);
+    const shifted = residual + (1 << order);
+    if (residual >>> order < (1 << ESCAPE_ZEROS) - 1) return sink.bits(shifted, 2 * bitLength(shifted) - order - 1);
+    sink.bits(0, ESCAPE_ZEROS);
   }
-  writer.bits(residual, bits);
+  sink.bits(residual, bits);
 }
 
 export function readResidual(reader: BitReader, order: number, bits: number): number {

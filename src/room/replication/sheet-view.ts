@@ -1,29 +1,13 @@
-// What one client knows of one sheet: which rows it sees, and the last two snapshots in which it acknowledged each.
-// The values themselves are not kept here, since the history has them.
+// What one client knows of one sheet, and so which of its rows are due, and how each is written.
 import { lowestBit } from '../../game/table.js';
 import { bitLength, type BitWriter } from '../../wire/bits.js';
-import { type Bitset, bitsetFor, remove } from './bitset.js';
+import { Baselines } from './baselines.js';
+import { add, type Bitset, bitsetFor, forEach, has, remove, sizeOf } from './bitset.js';
 import { END, FRESH, GAP_ORDER_BITS, GONE, MAX_BASELINE_AGE, REBASED } from './format.js';
 import { grown, type History } from './history.js';
-import {
-  guess,
-  maxRowBytes,
-  residualOf,
-  Tuner,
-  type Tuning,
-  usualTuning,
-  writeResidual,
-  writeTuning,
-} from './residuals.js';
-
-// The words that are kept for each row. The two baselines are 0 until the row has been acknowledged.
-const NEWER = 0;
-const OLDER = 1;
-/** When it came into view, or left. Acks of earlier packets are about something else. */
-const SINCE = 2;
-const SENT = 3;
-const GENERATION = 4;
-const STRIDE = 5;
+import { LOG_STRIDE, type PacketLog } from './packet-log.js';
+import { guess, maxRowBytes, residualOf, Tuner, type Tuning, writeResidual, writeTuning } from './residuals.js';
+import type { Codebook, Learnt, RowCoder } from './row-coder.js';
 
 const TUNE_EVERY_SNAPSHOTS = 64;
 const FIRST_TUNINGS = 3;
@@ -33,8 +17,8 @@ const LEAST_ROWS_TO_TUNE = 4;
 
 export class SheetView {
   readonly history: History;
-  /** The rows to send, in ascending order: the id of one that is in view, and ~id of one that has left. */
-  due = new Int32Array(0);
+  /** The rows to send, whether they are in view or have left it. */
+  readonly due: Bitset;
   dueCount = 0;
   /** What a row has lately cost. */
   rowBytes: number;
@@ -45,174 +29,223 @@ export class SheetView {
   #firstSnapshot = 0;
   readonly #inView: Bitset;
   readonly #leaving: Bitset;
-  readonly #usual: Tuning;
-  #rows = new Int32Array(0);
-  #settledAt = 0;
-  #tuning: Tuning | undefined;
-  #tunings = 0;
-  #tuneAt = 0;
+  /** Rows that the client knows to be at rest. What it has of them is as good as acknowledged at `#updatedAt`. */
+  readonly #resting: Bitset;
+  readonly #baselines: Baselines;
+  readonly #codebook: Codebook;
+  readonly #ownTuning: Learnt = { tuning: undefined, times: 0, dueAt: 0 };
+  /** For each row, the snapshots that it has been passed over in since it was last chosen. */
+  waits = new Int32Array(0);
+  #updatedAt = 0;
+  #isPartial = false;
 
-  constructor(history: History) {
+  constructor(codebook: Codebook) {
+    const { history } = codebook;
     const { capacity, layout } = history.sheet;
     this.history = history;
+    this.due = bitsetFor(capacity);
     this.#inView = bitsetFor(capacity);
     this.#leaving = bitsetFor(capacity);
-    this.#usual = usualTuning(layout);
+    this.#resting = bitsetFor(capacity);
+    this.#baselines = new Baselines(capacity);
+    this.#codebook = codebook;
     this.rowBytes = layout.bits.reduce((sum, bits) => sum + bits, 16) / 8;
+  }
+
+  /** For a sheet that this client never gets. */
+  skip(): void {
+    this.isSettled = this.isIntroduced = true;
   }
 
   /** For a snapshot in which neither the rows nor the view have changed. Returns false if there is work to do. */
   rest(snapshot: number): boolean {
-    if (!this.isSettled || this.history.anyChangedAt > this.#settledAt) return false;
-    this.#settledAt = snapshot;
+    if (!this.isSettled || this.history.anyChangedAt > this.#updatedAt) return false;
+    this.#updatedAt = snapshot;
     this.dueCount = 0;
     return true;
   }
 
   /** Works out what is due. With `near`, other rows wait for a later snapshot unless they are new. */
   update(snapshot: number, view: Bitset, near: Bitset | undefined): void {
-    const { changedAt } = this.history;
-    const { generations } = this.history.at(snapshot);
+    const { changedAt, justChanged } = this.history;
     this.#reserve(changedAt.length);
     const { due } = this;
-    const rows = this.#rows;
-    const settledAt = this.#settledAt;
+    const isNext = this.#updatedAt === snapshot - 1;
     let count = 0;
-    let isSettled = true;
-    let isIntroduced = true;
-    this.#firstSnapshot ||= snapshot;
+    let unsettled = 0;
     for (let word = 0; word < view.length; word++) {
       const seen = view[word]!;
       const seenBefore = this.#inView[word]!;
-      const leaving = (this.#leaving[word] = (this.#leaving[word]! | seenBefore) & ~seen);
-      this.#inView[word] = seen;
-      for (let bits = seen | leaving; bits !== 0; bits &= bits - 1) {
+      const leaving = (this.#leaving[word]! | seenBefore) & ~seen;
+      due[word] = 0;
+      if ((seen | leaving) === 0) continue;
+      const resting = (this.#resting[word]! &= seen);
+      // Most rows were moving and still are, which needs no look at each.
+      const moving = isNext ? seen & seenBefore & justChanged[word]! & ~resting & this.#baselines.steady[word]! : 0;
+      const wanted = near ? near[word]! : -1;
+      let dueBits = leaving | (moving & wanted);
+      for (let bits = (seen & ~moving) | (seenBefore & leaving); bits !== 0; bits &= bits - 1) {
         const bit = bits & -bits;
         const id = 32 * word + lowestBit(bit);
-        const at = id * STRIDE;
-        if (leaving & bit) {
-          if (seenBefore & bit) rows[at + SINCE] = snapshot;
-          due[count++] = ~id;
-        } else if (!(seenBefore & bit) || rows[at + GENERATION] !== (generations[id]! | 0)) {
-          rows[at + NEWER] = rows[at + OLDER] = 0;
-          rows[at + SINCE] = snapshot;
-          rows[at + SENT] = snapshot - 1;
-          rows[at + GENERATION] = generations[id]!;
-          due[count++] = id;
-        } else {
-          if (rows[at + OLDER]! < settledAt && rows[at + OLDER]! > 0) rows[at + NEWER] = rows[at + OLDER] = settledAt;
-          // Two equal baselines, so the client knows that the row is at rest. What it has is as good as acknowledged
-          // now, which keeps the baselines young however long the rest lasts.
-          if (changedAt[id]! <= rows[at + OLDER]!) {
-            rows[at + NEWER] = rows[at + OLDER] = rows[at + SENT] = snapshot;
-            continue;
-          }
-          if (!near || near[word]! & bit || rows[at + NEWER] === 0) due[count++] = id;
-        }
-        isSettled = false;
-        if (rows[at + NEWER] === 0 && rows[at + SINCE] === this.#firstSnapshot) isIntroduced = false;
+        if (this.#isDue(id, snapshot, (seen & seenBefore & bit) !== 0, (wanted & bit) !== 0)) dueBits |= bit;
       }
+      count += sizeOf((due[word] = dueBits));
+      this.#inView[word] = seen;
+      this.#leaving[word] = leaving;
+      unsettled |= (seen & ~this.#resting[word]!) | leaving;
     }
     this.dueCount = count;
-    this.isSettled = isSettled;
-    this.isIntroduced = isIntroduced;
-    if (isSettled) this.#settledAt = snapshot;
-    if (count >= LEAST_ROWS_TO_TUNE && snapshot >= this.#tuneAt) this.#tune(snapshot);
+    this.isSettled = unsettled === 0;
+    this.#updatedAt = snapshot;
+    this.#isPartial = near !== undefined;
+    this.#firstSnapshot ||= snapshot;
+    this.isIntroduced ||= this.#knowsFirstRows();
   }
 
-  /** How many snapshots a due row has waited. */
-  waitOf(entry: number, snapshot: number): number {
-    return snapshot - this.#rows[(entry < 0 ? ~entry : entry) * STRIDE + SENT]!;
-  }
-
-  /** Writes due rows from the one at `from`, until the packet is as good as full. Returns where it stopped. */
-  write(writer: BitWriter, snapshot: number, from: number, packetBytes: number): number {
+  /** Writes due rows, and takes them off `due`, until the packet is as good as full. */
+  write(writer: BitWriter, snapshot: number, packetBytes: number, log: PacketLog): void {
     const { due, dueCount, history } = this;
-    const { layout } = history.sheet;
-    const { width, bits } = layout;
-    const rows = this.#rows;
-    const { words, generations } = history.at(snapshot);
-    const tuned = dueCount - from >= LEAST_ROWS_TO_TUNE ? this.#tuning : undefined;
-    if (writer.flag(tuned !== undefined)) writeTuning(writer, tuned!);
-    const { slopes, orders } = tuned ?? this.#usual;
+    const baselines = this.#baselines;
+    const learnt = dueCount >= LEAST_ROWS_TO_TUNE ? this.#tuningAt(snapshot) : undefined;
+    if (writer.flag(learnt !== undefined)) writeTuning(writer, learnt!);
     const gapOrder = this.#writeGapOrder(writer);
-    const fullBytes = Math.max(packetBytes / 2, packetBytes - maxRowBytes(layout) - 16);
+    const fullBytes = Math.max(packetBytes >> 1, packetBytes - maxRowBytes(history.sheet.layout) - 16);
     const startBytes = writer.length;
-    let [newer, older, reach, newerWords, olderWords] = [0, 0, 0, words, words];
+    let coder: RowCoder | undefined;
     let nextId = 0;
-    let place = from;
-    for (; place < dueCount && (place === from || writer.length < fullBytes); place++) {
-      const id = due[place]! < 0 ? ~due[place]! : due[place]!;
-      const at = id * STRIDE;
-      const acked = rows[at + NEWER]!;
-      const ackedBefore = snapshot - rows[at + OLDER]! > MAX_BASELINE_AGE ? acked : rows[at + OLDER]!;
-      const kind = due[place]! < 0 ? GONE : acked === 0 || snapshot - acked > MAX_BASELINE_AGE ? FRESH : REBASED;
-      const isUsual = kind === REBASED && acked === newer && ackedBefore === older;
-      writer.bits(isUsual ? 1 : kind, isUsual ? 1 : 3);
-      writer.golomb(id - nextId, gapOrder);
-      nextId = id + 1;
-      rows[at + SENT] = snapshot;
-      const first = id * width;
-      if (kind === FRESH) {
-        writeResidual(writer, generations[id]! | 0, 0, 32);
-        for (let word = 0; word < width; word++) writer.bits(words[first + word]!, bits[word]!);
-      }
-      if (kind !== REBASED) continue;
-      if (!isUsual) {
-        newer = acked;
-        older = ackedBefore;
-        reach = newer === older ? 0 : (snapshot - newer) / (newer - older);
-        newerWords = history.at(newer).words;
-        olderWords = history.at(older).words;
-        writer.golomb(snapshot - newer - 1, 1);
-        writer.golomb(newer - older, 1);
-      }
-      for (let word = 0; word < width; word++) {
-        const size = bits[word]!;
-        const held = newerWords[first + word]!;
-        const guessed = slopes[word] ? guess(held, olderWords[first + word]!, reach, size) : held;
-        writeResidual(writer, residualOf(words[first + word]!, guessed, size), orders[word]!, size);
-      }
+    let count = 0;
+    for (let word = 0; count < dueCount && (count === 0 || writer.length < fullBytes); word++) {
+      const all = due[word]!;
+      if (all === 0) continue;
+      const steady = baselines.steady[word]!;
+      let left = all;
+      do {
+        const bit = left & -left;
+        const id = 32 * word + lowestBit(bit);
+        if (steady & bit && coder?.newer === baselines.newer && coder.older === baselines.older) {
+          coder.writeUsual(writer, id, id - nextId, gapOrder);
+        } else
+          coder = this.#writeRow(writer, snapshot, id, id - nextId, gapOrder, coder, learnt ?? history.usualTuning);
+        nextId = id + 1;
+        count++;
+        left ^= bit;
+      } while (left !== 0 && writer.length < fullBytes);
+      due[word] = left;
+      // A snapshot of near rows alone is never a baseline, so that near and far rows keep the same ones.
+      if (!this.#isPartial) log.add(word, all ^ left, (all ^ left) & this.#leaving[word]!);
     }
     writer.bits(END, 3);
-    this.rowBytes += ((writer.length - startBytes) / (place - from) - this.rowBytes) / 2;
-    return place;
+    this.dueCount -= count;
+    this.rowBytes += ((writer.length - startBytes) / count - this.rowBytes) / 2;
   }
 
-  /** The client has the packet of `snapshot` that held these entries. */
-  acknowledge(snapshot: number, entries: Int32Array): void {
-    const rows = this.#rows;
-    for (let place = 0; place < entries.length; place++) {
-      const entry = entries[place]!;
-      const at = (entry < 0 ? ~entry : entry) * STRIDE;
-      if (snapshot < rows[at + SINCE]!) continue;
-      if (entry < 0) {
-        remove(this.#leaving, ~entry);
-      } else if (snapshot > rows[at + NEWER]!) {
-        rows[at + OLDER] = rows[at + NEWER]! || snapshot;
-        rows[at + NEWER] = snapshot;
+  /** The client has the packet of `snapshot` that held these rows of a log. */
+  acknowledge(snapshot: number, log: Int32Array, from: number, to: number): void {
+    const baselines = this.#baselines;
+    for (let at = from; at < to; at += LOG_STRIDE) {
+      const word = log[at]!;
+      baselines.note(word, log[at + 1]! & ~log[at + 2]!);
+      for (let gone = log[at + 2]!; gone !== 0; gone &= gone - 1) {
+        const id = 32 * word + lowestBit(gone);
+        if (snapshot >= baselines.sinceOf(id)) remove(this.#leaving, id);
       }
     }
+    if (to > from) baselines.commit(snapshot);
+  }
+
+  #isDue(id: number, snapshot: number, staysInView: boolean, isWanted: boolean): boolean {
+    const { changedAt, bornAt } = this.history;
+    const baselines = this.#baselines;
+    const wasResting = has(this.#resting, id);
+    remove(this.#resting, id);
+    if (!staysInView || bornAt[id]! > this.#updatedAt) {
+      baselines.reset(id, snapshot);
+      return true;
+    }
+    // If both of its baselines are equal to what it is now, the client knows that it has stopped.
+    if (changedAt[id]! <= (wasResting ? this.#updatedAt : baselines.olderOf(id))) {
+      add(this.#resting, id);
+      return false;
+    }
+    if (wasResting) baselines.set(id, this.#updatedAt, this.#updatedAt);
+    return isWanted || baselines.newerOf(id) === 0;
+  }
+
+  /** Returns the coder for the baselines that the next row is taken to have. */
+  #writeRow(
+    writer: BitWriter,
+    snapshot: number,
+    id: number,
+    gap: number,
+    gapOrder: number,
+    last: RowCoder | undefined,
+    tuning: Tuning,
+  ): RowCoder | undefined {
+    const oldest = Math.max(1, snapshot - MAX_BASELINE_AGE);
+    const newer = this.#baselines.newerOf(id);
+    const older = this.#baselines.olderOf(id) < oldest ? newer : this.#baselines.olderOf(id);
+    const kind = has(this.#leaving, id) ? GONE : newer < oldest ? FRESH : REBASED;
+    if (kind === REBASED && last?.newer === newer && last.older === older) {
+      last.writeUsual(writer, id, gap, gapOrder);
+      return last;
+    }
+    writer.bits(kind, 3);
+    writer.golomb(gap, gapOrder);
+    if (kind === FRESH) this.#writeInFull(writer, snapshot, id);
+    if (kind !== REBASED) return last;
+    const coder = this.#codebook.coderFor(snapshot, newer, older, tuning);
+    writer.golomb(snapshot - newer - 1, 1);
+    writer.golomb(newer - older, 1);
+    coder.write(writer, id);
+    return coder;
+  }
+
+  #knowsFirstRows(): boolean {
+    const baselines = this.#baselines;
+    let knows = true;
+    forEach(this.#inView, (id) => (knows &&= baselines.newerOf(id) > 0 || baselines.sinceOf(id) > this.#firstSnapshot));
+    return knows;
+  }
+
+  #writeInFull(writer: BitWriter, snapshot: number, id: number): void {
+    const { words, generations } = this.history.at(snapshot);
+    const { bits } = this.history.sheet.layout;
+    writeResidual(writer, generations[id]! | 0, 0, 32);
+    for (let word = 0; word < bits.length; word++) writer.bits(words[id * bits.length + word]!, bits[word]!);
+  }
+
+  /** Learnt often at first, and then now and again. */
+  #tuningAt(snapshot: number): Tuning | undefined {
+    const { tunings } = this.#codebook;
+    const age = Math.min(MAX_BASELINE_AGE, snapshot - this.#baselines.newer);
+    if (tunings && !tunings.has(age)) tunings.set(age, { tuning: undefined, times: 0, dueAt: 0 });
+    const learnt = tunings?.get(age) ?? this.#ownTuning;
+    const tuning = snapshot >= learnt.dueAt ? this.#tune(snapshot) : undefined;
+    if (tuning === undefined) return learnt.tuning;
+    learnt.dueAt = snapshot + (++learnt.times <= FIRST_TUNINGS ? 1 << learnt.times : TUNE_EVERY_SNAPSHOTS);
+    return (learnt.tuning = tuning);
   }
 
   #writeGapOrder(writer: BitWriter): number {
     if (this.history.sheet.capacity === 1) return 0;
-    const last = this.due[this.dueCount - 1]!;
-    const meanGap = ((last < 0 ? ~last : last) + 1) / this.dueCount - 1;
+    let [first, last] = [0, this.due.length - 1];
+    while (this.due[first] === 0) first++;
+    while (this.due[last] === 0) last--;
+    const meanGap = (32 * (last - first) + bitLength(this.due[last]!)) / this.dueCount - 1;
     const order = Math.min((1 << GAP_ORDER_BITS) - 1, Math.max(0, bitLength(meanGap) - 1));
     writer.bits(order, GAP_ORDER_BITS);
     return order;
   }
 
-  #tune(snapshot: number): void {
+  #tune(snapshot: number): Tuning | undefined {
     const { history, due, dueCount } = this;
     const { layout } = history.sheet;
     const { words } = history.at(snapshot);
     const tuner = new Tuner(layout);
-    for (let place = 0; place < dueCount; place += Math.ceil(dueCount / TUNING_ROWS)) {
-      const id = due[place]!;
-      const [newer = 0, older = 0] = id < 0 ? [] : this.#rows.subarray(id * STRIDE);
-      if (older === 0 || snapshot - older > MAX_BASELINE_AGE) continue;
+    let place = 0;
+    forEach(due, (id) => {
+      const [newer, older] = [this.#baselines.newerOf(id), this.#baselines.olderOf(id)];
+      if (place++ % Math.ceil(dueCount / TUNING_ROWS) > 0 || older === 0 || snapshot - older > MAX_BASELINE_AGE) return;
       const reach = newer === older ? 0 : (snapshot - newer) / (newer - older);
       const [newerWords, olderWords] = [history.at(newer).words, history.at(older).words];
       layout.bits.forEach((bits, word) => {
@@ -221,15 +254,13 @@ export class SheetView {
         tuner.add(word, residualOf(words[at]!, newerWords[at]!, bits), residualOf(words[at]!, sloped, bits));
       });
       tuner.rows++;
-    }
-    if (tuner.rows < LEAST_ROWS_TO_TUNE) return;
-    this.#tuning = tuner.best();
-    this.#tuneAt = snapshot + (++this.#tunings <= FIRST_TUNINGS ? 2 ** this.#tunings : TUNE_EVERY_SNAPSHOTS);
+    });
+    return tuner.rows < LEAST_ROWS_TO_TUNE ? undefined : tuner.best();
   }
 
   #reserve(rowCount: number): void {
-    if (rowCount <= this.due.length) return;
-    this.due = new Int32Array(rowCount);
-    this.#rows = grown(this.#rows, rowCount * STRIDE);
+    if (rowCount <= this.waits.length) return;
+    this.waits = grown(this.waits, rowCount);
+    this.#baselines.reserve(rowCount);
   }
 }

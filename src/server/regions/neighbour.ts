@@ -14,6 +14,7 @@ import type { Bitset } from '../../room/replication/bitset.js';
 import { Encoder } from '../../room/replication/encoder.js';
 import type { History } from '../../room/replication/history.js';
 import { Replica } from '../../room/replication/replica.js';
+import { Codebook } from '../../room/replication/row-coder.js';
 import { copyOf } from '../../wire/bytes.js';
 import { decode, encode } from '../../wire/codec.js';
 import { Parcel, Receipt, regionLane } from './protocol.js';
@@ -112,7 +113,7 @@ export class Neighbour {
     if (!line || !this.isHeard || line.lanes.ghosts.unsentBytes > 0) return;
     const { snapshot } = this.#world.simulation;
     line.encoder.views.forEach((view, table) => view.update(snapshot, seenIn(table), undefined));
-    line.encoder.write(snapshot, NO_STATUS, (packet) => line.lanes.ghosts.pushCopy(packet));
+    line.encoder.write(snapshot, NO_STATUS, { rows: (packet) => line.lanes.ghosts.pushCopy(packet) });
   }
 
   /** Brings `ghosts` up to now. Returns false if it has nothing to show. */
@@ -156,7 +157,7 @@ export class Neighbour {
     return (this.#line = {
       connection,
       lanes,
-      encoder: new Encoder(histories),
+      encoder: new Encoder(histories.map((history) => new Codebook(history, false))),
       replica,
       painter,
       release,
