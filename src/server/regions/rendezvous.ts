@@ -7,7 +7,7 @@ import { PlaymeshError, show } from '../../base/errors.js';
 import { toHex } from '../../base/hex.js';
 import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
-import { Listing } from '../../room/host/listing.js';
+import { Listing } from '../../peer/listing.js';
 import { PRIORITY } from '../../room/protocol.js';
 import { differingTerm, roomError } from '../../room/terms.js';
 import { copyOf } from '../../wire/bytes.js';
