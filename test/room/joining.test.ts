@@ -92,7 +92,7 @@ describe('a seat', () => {
       await sim.sleep(5000);
       expect([seatsOf(host.saw('away')), seatsOf(host.saw('back')), client.saw('error')]).toEqual([[0], [0], []]);
       expect(host.room.state.players.steps[0] - steps).toBeGreaterThan(200);
-      expect(host.room.state.log).toEqual([[0, 'awake', undefined]]);
+      expect([host.room.state.log, host.saw('host')]).toEqual([[[0, 'awake', undefined]], []]);
       expect(rowsOf(yard(), client.room.state, 'sparks')).toEqual(rowsOf(yard(), host.room.state, 'sparks'));
     }),
   );

@@ -15,6 +15,8 @@ import type { Visit, VisitWatcher } from './visit.js';
 const FAREWELL_PATIENCE_MS = 500;
 /** A timer this late means that this machine slept, so the silence was its own. */
 const SLEPT_MS = 400;
+/** A standby that slept has a stale state and perhaps a dead link, so it first gives a living host time to answer. */
+const WAKING_MS = 5000;
 const SEARCH_PAUSE_MS = 500;
 /** A client looks for its room for as long as its seat is held, and at least for this long. */
 const LEAST_SEARCH_MS = 20_000;
@@ -41,6 +43,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
   #room: string | undefined;
   #search: Search | undefined;
   #searchDueMs = 0;
+  #awakeAtMs = -Infinity;
   #movedTo: PeerId | undefined;
   #earlierCorrections = 0;
 
@@ -203,11 +206,13 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     const stay = this.stay!;
     const nowMs = this.play.peer.env.nowMs();
     if (lateMs > SLEPT_MS) stay.visit.heardAtMs = Math.min(nowMs, stay.visit.heardAtMs + lateMs);
+    if (lateMs > SILENCE_MS) this.#awakeAtMs = nowMs + WAKING_MS;
+    const isHeir = !this.#movedTo && this.heir === this.play.peer.id && nowMs >= this.#awakeAtMs;
     stay.poll(nowMs);
     if (nowMs < this.silentAtMs) {
       this.#search?.close();
       this.#search = undefined;
-    } else if (!this.#movedTo && this.heir === this.play.peer.id && this.#deputy?.takeOver()) return;
+    } else if (isHeir && this.#deputy?.takeOver()) return;
     else if (!this.#search && nowMs >= this.#searchDueMs) {
       const known = [this.#movedTo ?? this.heir ?? [], this.#movedTo ? [] : stay.visit.host].flat();
       this.seek(known, this.#room);

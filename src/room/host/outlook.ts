@@ -93,7 +93,7 @@ export class Outlook {
     const { game, snapshot, ownership } = this.#simulation;
     const { sheet, present } = view.history;
     const { kind, field } = sheet;
-    if (kind === 'own' ? !predicts : kind === 'random' && (!predicts || game.visible)) return view.skip();
+    if (kind === 'own' ? !predicts : kind === 'random' && (!predicts || game.visible !== undefined)) return view.skip();
     const isSameAsBefore = !game.visible && !isSensed && (!game.owner || sheet.constant);
     if (isSameAsBefore && view.rest(snapshot)) return;
     if (kind === 'own' || isSensed) seen.fill(0);

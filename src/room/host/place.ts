@@ -89,7 +89,8 @@ export class Place {
       draft.changes.push({ type: 'leave', seat });
       return false;
     } else if (isSilent !== this.away) {
-      draft.changes.push({ type: (this.away = isSilent) ? 'away' : 'back', seat });
+      this.away = isSilent;
+      draft.changes.push({ type: isSilent ? 'away' : 'back', seat });
       this.#move = undefined;
     }
     this.#addMove(tick, controls?.takeMove(tick), draft);

@@ -34,7 +34,8 @@ export class RowCoder implements BitSink {
     if (this.#index.length < 2 * rows) this.#index = new Int32Array(2 * rows);
     this.#use++;
     this.#length = 0;
-    return Object.assign(this, { snapshot, newer, older, tuning });
+    Object.assign(this, { snapshot, newer, older, tuning });
+    return this;
   }
 
   write(writer: BitWriter, id: number): void {
