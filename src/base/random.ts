@@ -49,3 +49,8 @@ export class Random {
     return Uint8Array.from({ length }, () => this.uint32());
   }
 }
+
+/** A quick generator for choices that need not be secret. */
+export function randomOf(source: { randomBytes(length: number): Uint8Array }): Random {
+  return new Random(new Int32Array(Uint8Array.from(source.randomBytes(4 * RANDOM_WORDS)).buffer));
+}

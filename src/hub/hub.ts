@@ -21,6 +21,7 @@ import {
 } from '../wire/hub-protocol.js';
 import { Authority } from './authority.js';
 import { Codes } from './codes.js';
+import { Contacts } from './contacts.js';
 import { Directory } from './directory.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
 import { Registrar } from './registrar.js';
@@ -56,6 +57,7 @@ export class HubCore {
   readonly #peers = new Map<PeerId, Session>();
   readonly #codes: Codes;
   readonly #directory: Directory;
+  readonly #contacts: Contacts;
   readonly #relayed: TokenBucket;
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
@@ -68,6 +70,7 @@ export class HubCore {
     this.#authority = new Authority(env);
     this.#registrar = new Registrar(env, this.#authority, limits);
     this.#codes = new Codes(env);
+    this.#contacts = new Contacts(env);
     this.#relayed = new TokenBucket(limits.relayBytesPerSecond, limits.relayBytesPerSecond);
     this.#sweeper = new Alarm(env, (lateMs) => this.#sweep(lateMs));
   }
@@ -75,7 +78,7 @@ export class HubCore {
   get stats(): HubStats {
     return {
       peers: this.#peers.size,
-      codes: this.#codes.size + this.#directory.size,
+      codes: this.#codes.size + this.#directory.size + this.#contacts.size,
       relayedBytes: this.#relayedBytes,
       dropped: this.drops.counts,
     };
@@ -159,6 +162,10 @@ export class HubCore {
         return this.#directory.unlist(session, message.request, message.lingers);
       case 'seek':
         return this.#directory.seek(session, message);
+      case 'meet':
+        return this.#contacts.meet(session, message);
+      case 'part':
+        return this.#contacts.part(session, message.name);
       case 'prod':
         return this.#ping(session);
       case 'ice':
@@ -240,5 +247,6 @@ export class HubCore {
     if (this.#peers.get(session.id) === session) this.#peers.delete(session.id);
     this.#codes.disconnected(session);
     this.#directory.disconnected(session);
+    this.#contacts.disconnected(session);
   }
 }

@@ -57,6 +57,8 @@ export class Link implements Receiver {
   lastHeardMs: number;
   /** An idle link sends a packet this often, and each is answered. */
   heartbeatMs = 1000;
+  /** Then the other end's heartbeat does for both, and a new path is measured with one ping. */
+  isFrugal = false;
   /** When the first packet that wants an ack was sent, of those since the last ack came. It shows a dead path. */
   unackedSinceMs = Infinity;
   readonly #owner: LinkOwner;
@@ -192,6 +194,8 @@ export class Link implements Receiver {
   }
 
   get #pingDueMs(): number {
+    if (this.isFrugal && this.#probesLeft < PROBES)
+      return Math.max(this.#lastPingMs, this.lastHeardMs) + this.heartbeatMs;
     return this.#lastPingMs + (this.#probesLeft > 0 ? PROBE_EVERY_MS : this.heartbeatMs);
   }
 

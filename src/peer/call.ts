@@ -1,15 +1,16 @@
-// The calling end of a handshake. It tries the hub, and then neighbours, until one of them brings an answer.
+// The calling end of a handshake. It tries its introducer or the hub, and then neighbours, until one of them brings an answer.
 import { type Party, readAnswer, writeCall } from '../identity/noise.js';
 import type { Flaw, PeerId } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import { Greeting } from '../wire/peer-protocol.js';
 import { type HandshakeParts, newParty, newTag, ownGreeting, type Session, sessionOf } from './handshake.js';
-import { HUB, type Via } from './relays.js';
+import { HUB, type Neighbour, type Via } from './relays.js';
 
 /** With the round trip by way of the hub, the wait before the first repeat. Further ones wait longer. */
 const RETRY_SLACK_MS = 100;
 const LONGEST_RETRY_MS = 2000;
 const MAX_HINTS = 4;
+const INTRODUCER_SENDS = 2;
 
 export interface CallOwner {
   readonly peer: PeerId;
@@ -35,11 +36,14 @@ export class Call {
   readonly #owner: CallOwner;
   readonly #hints = new Set<Via>();
   readonly #declinedAtMs = new Map<Via, number>();
+  #introducer: Neighbour | undefined;
   #attempt: Attempt | undefined;
   #sends = 0;
   #hasYielded = false;
 
-  constructor(parts: HandshakeParts, owner: CallOwner) {
+  /** An introducer is a neighbour that has a pipe to the other end. */
+  constructor(parts: HandshakeParts, owner: CallOwner, introducer: Neighbour | undefined) {
+    this.#introducer = introducer;
     this.#parts = parts;
     this.#owner = owner;
   }
@@ -49,11 +53,13 @@ export class Call {
     const { hub, relays } = this.#parts;
     const vias = this.#vias();
     const made = this.#attempt?.made;
-    this.dueMs = nowMs + Math.min(LONGEST_RETRY_MS, (RETRY_SLACK_MS + 2 * hub.greetingMs) * (1 + this.#sends / 2));
+    // The second leg of the way is not known, so it is taken to be somewhat longer than the first.
+    const rttMs = Math.max(2 * hub.greetingMs, 3 * (this.#introducer?.pipeRttMs ?? 0));
+    this.dueMs = nowMs + Math.min(LONGEST_RETRY_MS, (RETRY_SLACK_MS + rttMs) * (1 + this.#sends / 2));
     if (vias.size === 0) return;
     if (this.#attempt === undefined) void this.#begin();
     if (made === undefined) return;
-    if (this.#sends++ > 0) hub.doubt();
+    if (this.#sends++ > 0 && !this.#introducer) hub.doubt();
     const call = { type: 'call', tag: this.#attempt!.tag, handshake: made.handshake } as const;
     for (const via of vias) relays.send(via, this.#owner.peer, call);
   }
@@ -83,6 +89,10 @@ export class Call {
   declined(via: Via): void {
     const isNews = !this.#declinedAtMs.has(via);
     this.#declinedAtMs.set(via, this.#parts.env.nowMs());
+    if (via === this.#introducer?.peer) {
+      this.#forgetIntroducer();
+      this.hurry();
+    }
     const mayReach = [...this.#vias()].some((each) => !this.#declinedAtMs.has(each));
     // With the hub away, nothing is certain, and a neighbour may yet meet the other end.
     if (!mayReach && this.#declinedAtMs.has(HUB)) this.#owner.close(this.flaw);
@@ -122,8 +132,15 @@ export class Call {
     else this.declined(via);
   }
 
+  #forgetIntroducer(): void {
+    if (this.#introducer) this.#sends = 0;
+    this.#introducer = undefined;
+  }
+
   #vias(): Set<Via> {
     const { hub, relays } = this.#parts;
+    if (this.#sends >= INTRODUCER_SENDS || this.#introducer?.pipeRttMs === Infinity) this.#forgetIntroducer();
+    if (this.#introducer) return new Set([this.#introducer.peer, ...this.#hints]);
     const isHubEnough = hub.online && this.#sends === 0;
     const neighbours = isHubEnough
       ? []

@@ -21,12 +21,19 @@ import type { Neighbour, Via } from './relays.js';
 /** Long enough for a frozen tab or a tunnel, since a link that ends takes its undelivered messages with it. */
 const LINK_SILENCE_MS = 15_000;
 const IDLE_HEARTBEAT_MS = 1000;
+/** Well within the time for which routers remember a flow, and a third of the silence that ends a link. */
+const SLOWEST_HEARTBEAT_MS = 5000;
+/** Two ends that each say within this time that they have no use for a link agree to close it. */
+const UNUSED_MS = 3000;
 const DIAL_LANE = 'dial';
 const MAX_DIAL_PENDING_BYTES = 64 * 1024;
 
 /** A feature's claim on a link. */
 export interface Lease {
-  /** How often the link must show that it is alive. Without it, the link may make way for another when idle. */
+  /**
+   * How often the link must show that it is alive. Without it, the link may make way for another when idle. If all
+   * leases ask for more than a second, the link is *frugal*: it spends little on measuring and choosing its path.
+   */
   readonly heartbeatMs?: number;
   lost(): void;
 }
@@ -54,18 +61,21 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   call: Call | undefined;
   line: Line | undefined;
   closed = false;
+  /** What `dueMs` was when it was last scheduled, which is much quicker to read. */
+  scheduledMs = Infinity;
   readonly #board: Switchboard;
   readonly #dialLane: Outbox;
   readonly #leases = new Set<Lease>();
   #toldGoodbye = false;
+  #unusedThereAtMs = -Infinity;
 
-  constructor(board: Switchboard, peer: PeerId) {
+  constructor(board: Switchboard, peer: PeerId, introducer?: Neighbour) {
     this.#board = board;
     this.peer = peer;
     this.link = new Link(this, board.env.nowMs());
     this.link.heartbeatMs = IDLE_HEARTBEAT_MS;
     this.#dialLane = this.addLane(DIAL_LANE, 'ordered', Infinity);
-    this.call = new Call(board, this);
+    this.call = new Call(board, this, introducer);
     this.wake();
   }
 
@@ -109,8 +119,10 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   /** Returns a function that ends the lease. */
   lease(lease: Lease): () => void {
     const retune = (): void => {
-      const wanted = [...this.#leases].map(({ heartbeatMs = Infinity }) => heartbeatMs);
-      this.link.heartbeatMs = Math.min(IDLE_HEARTBEAT_MS, ...wanted);
+      const wanted = [...this.#leases].map(({ heartbeatMs = IDLE_HEARTBEAT_MS }) => heartbeatMs);
+      if (wanted.length === 0) wanted.push(Math.max(IDLE_HEARTBEAT_MS, this.link.heartbeatMs));
+      this.link.heartbeatMs = Math.min(SLOWEST_HEARTBEAT_MS, ...wanted);
+      this.link.isFrugal = this.link.heartbeatMs > IDLE_HEARTBEAT_MS;
       this.wake();
     };
     this.#leases.add(lease);
@@ -120,6 +132,22 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
     };
   }
 
+  /** For a feature that has ended its lease: closes the link, unless either end has another use for it. */
+  retire(): void {
+    if (this.closed || this.#leases.size > 0) return;
+    if (!this.line || this.line.router.isSearching) this.close();
+    else if (this.#mayRetire) this.hangUp();
+    else this.tell({ type: 'unused' });
+  }
+
+  /** Closes the link now, unless it is leased. If the one goodbye is lost, the other end finds out by the silence. */
+  hangUp(): void {
+    if (this.closed || this.#leases.size > 0) return;
+    this.tell({ type: 'goodbye' });
+    this.line?.link.poll(this.env.nowMs());
+    this.close();
+  }
+
   addLane(name: string, delivery: Delivery, priority: number): Outbox {
     const outbox = this.link.addLane(name, delivery, priority);
     if (outbox) return outbox;
@@ -127,7 +155,7 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   }
 
   answered(session: Session, via: Via): Line {
-    this.#hangUp();
+    this.#endCall();
     this.line = new Line(this.#board, this, session, via);
     this.link.lastHeardMs = this.env.nowMs();
     this.link.pathChanged();
@@ -153,7 +181,7 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   close(flaw?: Flaw): void {
     if (this.closed) return;
     this.closed = true;
-    this.#hangUp();
+    this.#endCall();
     this.line?.close();
     this.#board.closed(this, flaw);
     for (const lease of this.#leases) lease.lost();
@@ -181,6 +209,7 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   }
 
   received(): void {
+    if (this.#mayRetire) this.hangUp();
     if (!this.#toldGoodbye) return this.#board.schedule(this);
     this.link.acknowledgeNow(this.env.nowMs());
     this.close();
@@ -195,12 +224,17 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
     const message = decode(DialMessage, data);
     if (message === undefined) this.drops.count('malformed');
     else if (message.type === 'goodbye') this.#toldGoodbye = true;
+    else if (message.type === 'unused') this.#unusedThereAtMs = this.env.nowMs();
     // An end that never acknowledges must not make this one queue answers without bound.
     else if (this.#dialLane.pendingBytes < MAX_DIAL_PENDING_BYTES) this.line?.dialler.receive(message);
     return true;
   }
 
-  #hangUp(): void {
+  get #mayRetire(): boolean {
+    return this.#leases.size === 0 && this.env.nowMs() - this.#unusedThereAtMs < UNUSED_MS && this.link.settled;
+  }
+
+  #endCall(): void {
     this.call?.end();
     this.call = undefined;
   }

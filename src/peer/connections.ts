@@ -25,6 +25,7 @@ const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
 /** A timer this late means that the machine slept. */
 export const SLEPT_MS = 1000;
 const DRAIN_CHECK_MS = 10;
+const ROUND_EVERY_MS = 100;
 
 /** Takes a message, which is only lent. Returns false if it made no sense. */
 export type Sink = (from: PeerId, data: Uint8Array) => boolean;
@@ -61,6 +62,7 @@ export class Connections implements Switchboard, MailroomParts {
   readonly #awake = new Set<Connection>();
   readonly #alarm: Alarm;
   #maxLinks = USUAL_MAX_LINKS;
+  #roundDueMs = -Infinity;
 
   constructor(owner: ConnectionsOwner) {
     this.#owner = owner;
@@ -108,12 +110,13 @@ export class Connections implements Switchboard, MailroomParts {
     return this.#byPeer.get(peer);
   }
 
-  findOrCreate(peer: PeerId): Connection | undefined {
+  /** With an `introducer`, a neighbour that has a pipe to `peer`, the dial needs no hub. */
+  findOrCreate(peer: PeerId, introducer?: PeerId): Connection | undefined {
     const known = this.#byPeer.get(peer);
     if (known) return known;
     if (this.#byPeer.size >= this.#maxLinks) this.#leastNeeded()?.close();
     if (this.#byPeer.size >= this.#maxLinks) return undefined;
-    const connection = new Connection(this, peer);
+    const connection = new Connection(this, peer, introducer === undefined ? undefined : this.find(introducer));
     this.#byPeer.set(peer, connection);
     return connection;
   }
@@ -160,7 +163,7 @@ export class Connections implements Switchboard, MailroomParts {
   }
 
   schedule(connection: Connection): void {
-    if (!connection.closed) this.#alarm.by(connection.dueMs);
+    if (!connection.closed) this.#alarm.by((connection.scheduledMs = connection.dueMs));
   }
 
   established({ peer }: Connection): void {
@@ -232,23 +235,30 @@ export class Connections implements Switchboard, MailroomParts {
     const { answers } = this.mailroom;
     const nowMs = this.env.nowMs();
     answers.expire(nowMs);
+    if (lateMs > SLEPT_MS) for (const connection of this.#byPeer.values()) connection.excuse(lateMs);
+    if (nowMs >= this.#roundDueMs) this.#doRound(nowMs);
     let soonestMs = answers.dueMs;
+    for (const connection of this.#byPeer.values()) {
+      if (connection.scheduledMs <= nowMs) this.#poll(connection);
+      else soonestMs = Math.min(soonestMs, connection.scheduledMs);
+    }
+    this.#alarm.by(soonestMs);
+  }
+
+  /** Ends the links that are silent, or that hold too much. */
+  #doRound(nowMs: number): void {
+    this.#roundDueMs = nowMs + ROUND_EVERY_MS;
     let heldBytes = 0;
     let greediest: Connection | undefined;
     for (const connection of this.#byPeer.values()) {
-      if (lateMs > SLEPT_MS) connection.excuse(lateMs);
       connection.checkSilence(nowMs);
-      // Among many links, some link is due all the time.
-      const { dueMs } = connection;
-      if (dueMs <= nowMs) this.#poll(connection);
-      else if (!connection.closed) soonestMs = Math.min(soonestMs, dueMs);
       heldBytes += connection.link.heldBytes;
       if (connection.link.heldBytes > (greediest?.link.heldBytes ?? 0)) greediest = connection;
     }
-    this.#alarm.by(soonestMs);
     if (heldBytes <= MAX_HELD_BYTES_PER_PEER) return;
     this.drops.count('overLimit');
     greediest?.close();
+    this.#roundDueMs = nowMs;
   }
 
   #poll(connection: Connection): void {

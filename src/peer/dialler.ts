@@ -23,6 +23,8 @@ export const DialMessage = union({
   decline: {},
   /** This end is closing the link. */
   goodbye: {},
+  /** This end has no use for the link. The other closes it if it has none either. */
+  unused: {},
 });
 export type DialMessage = ValueOf<typeof DialMessage>;
 
@@ -75,7 +77,7 @@ export class Dialler {
     else if (role === 'offer') this.dueMs = -Infinity;
   }
 
-  receive(message: Exclude<DialMessage, { type: 'goodbye' }>): void {
+  receive(message: Exclude<DialMessage, { type: 'goodbye' | 'unused' }>): void {
     if (message.type === 'decline' || this.#transport === undefined) return this.#giveUp();
     if (this.#role === 'answer' && message.attempt > this.#number) void this.#dial(this.#transport, message.attempt);
     const attempt = this.#attempt;

@@ -48,6 +48,8 @@ export class Line implements DiallerOwner, RouterOwner {
   readonly dialler: Dialler;
   /** Whether the other end has shown that it holds the keys. */
   heard = false;
+  /** Unlike the link's own time, this counts echoes too. */
+  heardAtMs: number;
   readonly #parts: LineParts;
   readonly #owner: LineOwner;
   readonly #startMs: number;
@@ -61,7 +63,7 @@ export class Line implements DiallerOwner, RouterOwner {
     this.peer = owner.peer;
     this.link = owner.link;
     this.session = session;
-    this.#startMs = parts.env.nowMs();
+    this.#startMs = this.heardAtMs = parts.env.nowMs();
     this.router = new Router(this, via, this.#startMs);
     this.dialler = new Dialler(parts, this, parts.hub.id < owner.peer ? 'offer' : 'answer', session.transport);
   }
@@ -185,6 +187,7 @@ export class Line implements DiallerOwner, RouterOwner {
   #receive(via: Via, plain: Uint8Array): void {
     if (this.#closed) return;
     const nowMs = this.#parts.env.nowMs();
+    this.heardAtMs = nowMs;
     if (plain[0] === NOT_A_PACKET) this.#takeNote(via, decode(Note, plain.subarray(1)), nowMs);
     else this.link.receive(plain, nowMs);
     this.#owner.received();

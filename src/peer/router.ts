@@ -15,6 +15,8 @@ const CHECKS = 5;
 const CHECK_EVERY_MS = 30;
 /** A search slows down as it goes on, since the other end may simply be gone. */
 const SEARCH_EVERY_MS = { first: 100, last: 1500 };
+/** A peer with many frugal links loses some all the time, mostly because the other end has gone. */
+const FRUGAL_SEARCH = { first: 1000, last: 3000, neighbours: 3 };
 /** While searching, packets also go through this many neighbours. */
 const MAX_BLIND_RELAYS = 2;
 const SPARE_EVERY_MS = 400;
@@ -65,7 +67,11 @@ export class Router {
   get dueMs(): number {
     if (this.#search) return this.#search.dueMs;
     const checkDueMs = this.#checks > 0 ? this.#checkDueMs : this.#overdueAtMs;
-    return Math.min(checkDueMs, this.#surveyDueMs, this.#spare ? this.#spareDueMs : Infinity);
+    return Math.min(
+      checkDueMs,
+      this.#isContent ? Infinity : this.#surveyDueMs,
+      this.#spare ? this.#spareDueMs : Infinity,
+    );
   }
 
   /** Infinity unless the pipe is known to work. */
@@ -83,7 +89,7 @@ export class Router {
   poll(nowMs: number): void {
     if (!this.#search) this.#check(nowMs);
     if (this.#search) return this.#searchOn(this.#search, nowMs);
-    if (nowMs >= this.#surveyDueMs) this.#surveyOn(nowMs);
+    if (nowMs >= this.#surveyDueMs && !this.#isContent) this.#surveyOn(nowMs);
     if (this.#spare && nowMs >= this.#spareDueMs) {
       this.#spareDueMs = nowMs + SPARE_EVERY_MS;
       this.#owner.probe(PIPE);
@@ -122,6 +128,11 @@ export class Router {
     if (this.current.via === PIPE) this.#search ??= { sinceMs: nowMs, dueMs: nowMs };
   }
 
+  /** A frugal link looks for no better way than its pipe. */
+  get #isContent(): boolean {
+    return this.#owner.link.isFrugal && this.current.via === PIPE;
+  }
+
   get #spare(): Route | undefined {
     return this.current.via === PIPE ? undefined : this.#routes.get(PIPE);
   }
@@ -150,9 +161,10 @@ export class Router {
 
   #searchOn(search: { sinceMs: number; dueMs: number }, nowMs: number): void {
     if (nowMs < search.dueMs) return;
-    const { first, last } = SEARCH_EVERY_MS;
+    const { isFrugal } = this.#owner.link;
+    const { first, last } = isFrugal ? FRUGAL_SEARCH : SEARCH_EVERY_MS;
     search.dueMs = nowMs + Math.min(last, first + (nowMs - search.sinceMs) / 3);
-    const neighbours = this.#candidates(nowMs, () => true);
+    const neighbours = this.#candidates(nowMs, () => true).slice(0, isFrugal ? FRUGAL_SEARCH.neighbours : undefined);
     const own = this.#routes.has(PIPE) ? [PIPE, HUB] : [HUB];
     const willing = neighbours.filter((via) => this.#route(via).declinedAtMs < search.sinceMs);
     this.vias = [...own, ...willing.slice(0, MAX_BLIND_RELAYS)];

@@ -12,6 +12,10 @@ export const HUB_SOCKET_PATH = 'playmesh';
 export const MAX_CODE_LENGTH = 128;
 export const MAX_HOSTS_FOUND = 16;
 export const MAX_HOSTS_PER_CODE = 256;
+export const MAX_CONTACTS = 4;
+export const MAX_NETWORK_NAME_LENGTH = 160;
+/** How long the hub remembers that a peer is the anchor of its network. */
+export const ANCHOR_LIFETIME_MS = 12_000;
 export const MAX_GROUP_SIZE = 16;
 export const MAX_SETTINGS_BYTES = 64 * 1024;
 export const MAX_PROFILE_BYTES = 4 * 1024;
@@ -142,6 +146,9 @@ export const ToHub = union({
   },
   /** Answers `open`, with the request of the `serve`. */
   decline: { request, code, excuse: Excuse },
+  /** Lists this peer in a network of peers, and asks for others in it. An anchor asks for other anchors. */
+  meet: { request, name: text(MAX_NETWORK_NAME_LENGTH), isAnchor: bool },
+  part: { name: text(MAX_NETWORK_NAME_LENGTH) },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
@@ -175,6 +182,7 @@ export const FromHub = union({
   found: { request, hosts: list(peerId, MAX_HOSTS_FOUND), excuse: optional(Excuse) },
   /** To a server, with the request of its `serve`. With a `room`, only a save of that room is to be opened. */
   open: { request, code, room: optional(hex(8)) },
+  met: { request, peers: list(peerId, MAX_CONTACTS) },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

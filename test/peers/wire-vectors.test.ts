@@ -98,6 +98,7 @@ testVectors('dial', {
   signal: vectorOf(DialMessage, { type: 'signal', attempt: 1, text: '{}' }),
   decline: vectorOf(DialMessage, { type: 'decline' }),
   goodbye: vectorOf(DialMessage, { type: 'goodbye' }),
+  unused: vectorOf(DialMessage, { type: 'unused' }),
 });
 
 const hello = { type: 'hello', version: WIRE_VERSION, incarnation: 7, player, linkKey, proof: signature };
