@@ -10,9 +10,11 @@ import type { Hub } from '../hub/types.js';
 import type { Peer } from '../peer/types.js';
 import { gamesOf } from './games.js';
 import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
+import { partitionOf, serveRegion } from './serve-region.js';
 import { printable } from './untrusted.js';
 
 const OWN_HUB_FLAGS = ['port', 'host', 'files', 'stun', 'turn', 'turnSecret'];
+const ROOMS_ONLY_FLAGS = ['dataDir', 'maxRooms', 'maxSaves', 'saveEvery', 'closeEmpty', 'drain', 'shards', 'mirrors'];
 const CLOSINGS = { empty: 'it was empty', ended: 'the game ended', failed: 'of an error', stopped: 'the server stops' };
 
 interface Flags
@@ -24,6 +26,9 @@ interface Flags
   closeEmpty?: number;
   holdSeat?: number;
   drain?: number;
+  region?: number;
+  regions?: number;
+  code?: string;
 }
 
 export function serveCommand(): Command {
@@ -48,6 +53,13 @@ export function serveCommand(): Command {
         .argParser(parseNumber)
         .conflicts(['shards', 'dataDir']),
     )
+    .addOption(
+      new Option('--region <number>', "host this region, from 0, of a world that the module's `partition` divides")
+        .argParser(parseNumber)
+        .conflicts(ROOMS_ONLY_FLAGS),
+    )
+    .option('--regions <number>', 'with --region: how many the world has', parseNumber)
+    .option('--code <code>', "with --region: the world's code")
     .action(serve);
 }
 
@@ -59,6 +71,7 @@ async function serve(path: string, flags: Flags, command: Command): Promise<void
   if (flags.hub !== undefined && idle)
     command.error(`error: ${idle.long!} is for a hub of its own, so not with --hub.`);
   const game = choose(await gamesOf(path), path, flags.game);
+  if ((flags.region ?? flags.regions ?? flags.code) !== undefined) return serveWorld(path, game, flags, command);
   const serverKey = flags.serverKey ?? (flags.hub === undefined ? randomBytes(16).toString('hex') : undefined);
   const hub = flags.hub === undefined ? await startHubBy({ ...flags, serverKey }, command) : undefined;
   const peer = await connect(flags.hub ?? hub!.url, { udpPort: flags.udpPort });
@@ -68,6 +81,19 @@ async function serve(path: string, flags: Flags, command: Command): Promise<void
   server.on('closed', ({ code, why }) => say(`Closed ${show(code)}, because ${CLOSINGS[why]}.`));
   stopOnSignals(server, peer, hub, flags.drain);
   say(`Serving ${show(game.name)} at ${flags.hub ?? hub!.url}`);
+}
+
+async function serveWorld(path: string, game: Game, flags: Flags, command: Command): Promise<void> {
+  const { hub, serverKey: key, region, regions, code, settings, sendRate, holdSeat: holdSeatMs } = flags;
+  if (hub === undefined || key === undefined || region === undefined || regions === undefined || code === undefined)
+    command.error('error: a region needs --region, --regions, --code, --hub and --server-key.');
+  const partition = await partitionOf(path);
+  const peer = await connect(hub, { udpPort: flags.udpPort });
+  peer.on('error', report);
+  say(`Waiting for all ${regions} regions of ${show(code)}.`);
+  const options = { code, region, regions, partition, key, settings, sendRate, holdSeatMs };
+  const opened = (): void => say(`Serving region ${region} of ${show(code)} at ${hub}`);
+  process.exit(await serveRegion(peer, game, options, { opened, report }));
 }
 
 function optionsOf(flags: Flags): ServeOptions {

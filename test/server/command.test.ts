@@ -44,6 +44,7 @@ test('it says what is wrong with its arguments', async () => {
     [[module('none.mjs', 'export const speed = 3;')], /exports no game/],
     [[module('two.cjs', 'module.exports = { a: { name: "a", step() {} }, b: { name: "b", step() {} } };')], /"a", "b"/],
     [[YARD, '--hub', hub.url, '--port', '0'], /--port is for a hub of its own/],
+    [[YARD, '--region', '0'], /a region needs --region, --regions/],
     [[YARD, '--hub', hub.url, '--server-key', 'wrong'], /did not accept this server's key/],
   ];
   for (const [run, complaint] of cases.map(([args, complaint]) => [playmesh('serve', ...args), complaint])) {

@@ -1,19 +1,22 @@
 // A world that is partitioned among servers.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { joinRoom } from 'playmesh/room';
 import { hostRegion } from 'playmesh/server';
 import { testHub, testPeer, until } from '../support/loopback.js';
 import { range, record } from '../support/messages.js';
 import { Census, hostWorld, lostMotes, moteWorld, QUARTERS, SIDE, WORLD } from '../support/regions.js';
+import { playmesh } from './support.js';
 import { inRoomSim } from '../support/rooms.js';
 
 const LOSSY = { rttMs: 40, jitterMs: 10, loss: 0.05, duplicate: 0.02 };
 
 async function walker(peer, options = {}, count = 20) {
   const controls = { dx: 0 };
-  const room = await joinRoom(peer, moteWorld(undefined, count), { code: WORLD.code, input: () => controls, ...options });
+  const room = await joinRoom(peer, moteWorld(undefined, count), {
+    code: WORLD.code,
+    input: () => controls,
+    ...options,
+  });
   return { peer, room, controls, errors: record(room, 'error'), hosts: record(room, 'host') };
 }
 
@@ -148,22 +151,12 @@ describe('a server is refused', () => {
 });
 
 test('regions run as separate processes, and a player walks from one to another', async () => {
-  const { url } = await testHub();
-  const script = `
-    import { connect } from 'playmesh';
-    import { gridPartition, hostRegion } from 'playmesh/server';
-    import { moteWorld, SIDE, WORLD } from './test/support/regions.ts';
-    const [url, region] = process.argv.slice(1);
-    const partition = gridPartition({ tables: ['walkers', 'motes'], width: SIDE, height: SIDE, columns: 2, rows: 1, margin: SIDE });
-    await hostRegion(await connect(url), moteWorld(undefined, 30), { ...WORLD, region: Number(region), regions: 2, partition });
-    console.log('open');`;
-  const servers = ['0', '1'].map((region) =>
-    spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, url, region], {
-      stdio: ['ignore', 'pipe', 'inherit'],
-    }),
-  );
-  onTestFinished(() => servers.forEach((server) => server.kill('SIGKILL')));
-  await Promise.all(servers.map(({ stdout }) => once(stdout, 'data')));
+  const { url } = await testHub({ serverKey: WORLD.key });
+  const shared = ['--regions', '2', '--code', WORLD.code, '--hub', url, '--server-key', WORLD.key];
+  const servers = ['0', '1'].map((region) => playmesh('serve', 'test/server/motes.ts', '--region', region, ...shared));
+  await Promise.all(servers.map(({ says }) => says(/Serving region/)));
+  const options = { ...WORLD, code: 'OTHER', key: 'a guess', region: 0, regions: 1, partition: QUARTERS };
+  await expect(hostRegion(await testPeer(url), moteWorld(), options)).rejects.toThrow(/server key/);
   const controls = { dx: 0 };
   const room = await joinRoom(await testPeer(url), moteWorld(undefined, 30), {
     code: WORLD.code,
@@ -182,4 +175,6 @@ test('regions run as separate processes, and a player walks from one to another'
     hosts.add(room.host);
   }
   expect(hosts.size).toBe(2);
+  servers[0].child.kill('SIGTERM');
+  expect(await servers[0].exited).toBe(0);
 });
