@@ -14,8 +14,6 @@ import { showEffects } from './effects.js';
 import type { ArenaRoom } from './game.js';
 import { describeRound, Names, showGadgets } from './hud.js';
 
-/** A client that hears nothing from its host soon stops computing ticks. */
-const STALL_SECONDS = 0.5;
 /** Seats go away and come back as a new host takes over, and that must not cover the greater news. */
 const HOST_NEWS_MS = 3000;
 
@@ -56,11 +54,9 @@ export function showRoom(
   room.on('back', tell('is back.'));
   room.on('leave', tell('has left.'));
 
-  let [ticks, stalledSeconds] = [room.ticks, 0];
   return {
     draw(elapsedSeconds) {
-      [ticks, stalledSeconds] = [room.ticks, room.ticks === ticks ? stalledSeconds + elapsedSeconds : 0];
-      const stall = stalledSeconds > STALL_SECONDS && { status: 'No host…', isUrgent: true };
+      const stall = room.hostSilent && { status: 'No host…', isUrgent: true };
       stage.draw(roomScene(room, names), elapsedSeconds);
       hud.update({ ...describeRound(room, names), ...stall });
       showGadgets(room);

@@ -61,6 +61,7 @@ export class Runner {
       left: [],
       commands: [],
       settings: decodeValue(settings)?.value,
+      predicting: blank === true,
       random: () => this.state.random.next(),
       emit: (name, data, options) => {
         checkOption.text("An effect's name", name, 256);

@@ -56,6 +56,8 @@ export interface StepContext {
   readonly commands: readonly { seat: number; name: string; data: unknown }[];
   /** What the creator of the match passed, the same for everyone. Frozen, except in `setup`. */
   readonly settings: unknown;
+  /** True on a room's client, which has only what it is shown and keeps only its own rows. Never true in a match. */
+  readonly predicting: boolean;
   /** In [0, 1). Its generator is part of the state, so it rolls back. */
   readonly random: () => number;
   /** A sound or a visual effect, identified by its tick, name and data, and its place among equal ones. */

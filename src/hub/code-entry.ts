@@ -21,6 +21,10 @@ export interface Seeker {
   answer(excuse?: Excuse): void;
 }
 
+export function isShared({ sharedKey }: Listing['offer']): boolean {
+  return sharedKey !== undefined;
+}
+
 export class CodeEntry {
   listings: Listing[] = [];
   readonly seekers = new Set<Seeker>();
@@ -38,7 +42,9 @@ export class CodeEntry {
       full.includes(peer) ? -1 : peer === earlier ? Number.MAX_VALUE : offer.rank;
     const listings = this.#listingsOf(room).sort((a, b) => rankOf(b) - rankOf(a));
     const hosts = listings.flatMap(({ peer, session }) => (session ? [peer] : []));
-    return [...hosts, ...listings.flatMap(({ offer }) => offer.heir ?? [])].slice(0, MAX_HOSTS_FOUND);
+    // A host that has turned the seeker away is alive, so waiting for its heir would only delay the refusal.
+    const heirs = listings.flatMap(({ peer, offer }) => (full.includes(peer) ? [] : (offer.heir ?? [])));
+    return [...hosts, ...heirs].slice(0, MAX_HOSTS_FOUND);
   }
 
   /** Answers those who need wait no longer, and turns to servers for the rest. */
@@ -62,14 +68,14 @@ export class CodeEntry {
   }
 
   #listingsOf(room: string | undefined): Listing[] {
-    return this.listings.filter(({ offer }) => !offer.shared || offer.room === (room ?? offer.room));
+    return this.listings.filter(({ offer }) => !isShared(offer) || offer.room === (room ?? offer.room));
   }
 
   /** A room that is not shared is the only one under its code, so it is the answer even when full. */
   #hasHostFor({ room, earlier, full }: Seek): boolean {
     return this.#listingsOf(room).some(
       ({ peer, offer }) =>
-        !offer.shared || room !== undefined || (!full.includes(peer) && (offer.rank > 0 || peer === earlier)),
+        !isShared(offer) || room !== undefined || (!full.includes(peer) && (offer.rank > 0 || peer === earlier)),
     );
   }
 
@@ -92,7 +98,7 @@ export class CodeEntry {
     const { room, earlier } = seeker.seek;
     const candidates = (room ?? earlier) ? [] : this.#candidatesFor(seeker).filter((server) => !this.asked.has(server));
     const missing = (candidates[0]?.offer.copies ?? 0) - this.listings.length - this.asked.size;
-    if (missing > 0 && this.listings.every(({ offer }) => offer.shared))
+    if (missing > 0 && this.listings.every(({ offer }) => isShared(offer)))
       this.#ask(candidates.slice(0, missing), seeker);
     seeker.answer();
   }

@@ -4,8 +4,8 @@
 // failed to answer, and then it goes to the heir that the holder named, if there is one.
 import type { Cancel, HubEnv } from '../base/env.js';
 import { type Excuse, MAX_HOSTS_PER_CODE, type Message, type ToHub } from '../wire/hub-protocol.js';
-import { CodeEntry, type Listing, type Seeker } from './code-entry.js';
-import { Servers } from './servers.js';
+import { CodeEntry, isShared, type Listing, type Seeker } from './code-entry.js';
+import { isSameKey, Servers } from './servers.js';
 import type { Session } from './session.js';
 
 const ROLL_CALL_MS = 2000;
@@ -27,7 +27,7 @@ export class Directory {
   readonly #rollCalls = new Map<Session, Set<() => void>>();
   readonly #lingering = new Map<Listing, Cancel>();
 
-  /** With a `serverKey`, only those who give it may open rooms on demand. */
+  /** With a `serverKey`, only those who give it may open rooms on demand, or share a code. */
   constructor(env: HubEnv, serverKey: string | undefined) {
     this.#env = env;
     this.#servers = new Servers(serverKey);
@@ -51,8 +51,9 @@ export class Directory {
     }
     const refuse = (): void => session.send({ type: 'listed', request, granted: false });
     if (!this.#mayAsk(session, request) || listings.length >= MAX_HOSTS_PER_CODE) return refuse();
+    if (isShared(offer) && !this.#mayShare(offer.sharedKey!, listings)) return refuse();
     const isEarlierSelf = (each: Listing): boolean => each.peer === session.id && each.offer.room === offer.room;
-    const rival = listings.find((each) => !each.offer.shared || !offer.shared || isEarlierSelf(each));
+    const rival = listings.find((each) => !isShared(each.offer) || !isShared(offer) || isEarlierSelf(each));
     if (rival === undefined) return this.#grant(session, offer);
     const isEntitled =
       rival.offer.room === offer.room
@@ -174,6 +175,10 @@ export class Directory {
       cancel();
       if (calls.delete(answered) && calls.size === 0) this.#rollCalls.delete(holder);
     });
+  }
+
+  #mayShare(key: string, listings: readonly Listing[]): boolean {
+    return this.#servers.accepts(key) && isSameKey(key, listings[0]?.offer.sharedKey ?? key);
   }
 
   #mayAsk(session: Session, request: number): boolean {

@@ -9,6 +9,12 @@ export interface Server {
   readonly offer: Message<ToHub, 'serve'>;
 }
 
+/** Digests are compared, so that the time taken tells nothing of either key. */
+export function isSameKey(a: string, b: string): boolean {
+  const digest = (text: string): string => sha256(utf8ToBytes(text)).join();
+  return digest(a) === digest(b);
+}
+
 export class Servers {
   readonly #key: string | undefined;
   readonly #offers = new Map<Session, Map<number, Server>>();
@@ -19,9 +25,7 @@ export class Servers {
   }
 
   accepts(key: string): boolean {
-    // Digests are compared, so that the time taken tells nothing of the key.
-    const digest = (text: string): string => sha256(utf8ToBytes(text)).join();
-    return digest(key) === digest(this.#key ?? key);
+    return isSameKey(key, this.#key ?? key);
   }
 
   includes(session: Session): boolean {

@@ -94,7 +94,7 @@ export class Streamer implements Stream<Scalars> {
         const closed = (): void => reject(new PlaymeshError('closed', 'The peer was closed before the stream began.'));
         if (this.#cleanUps.length === 0) return closed();
         const offer = { code: this.#terms.listedCode, room: toHex(env.randomBytes(8)), heir: undefined };
-        const listing = new Listing(this.#peer, { ...offer, shared: false, rank: 1 });
+        const listing = new Listing(this.#peer, { ...offer, sharedKey: undefined, rank: 1 });
         listing.onAnswer = (granted) => (granted ? resolve() : reject(codeTaken(this.#terms.code)));
         this.#cleanUps.push(() => listing.close(false));
         waits.push(

@@ -94,14 +94,14 @@ export function genesisOf({ env }: PeerCore, game: Game, options: HostOptions<Sc
 export async function openHosting(
   peer: PeerCore,
   simulation: Simulation,
-  options: HostOptions<Scalars> & { shared?: boolean; listedAs?: string },
+  options: HostOptions<Scalars> & { sharedKey?: string | undefined; listedAs?: string },
   prepare?: (hosting: Hosting) => void,
 ): Promise<Hosting> {
-  const { code, input, signal, shared = false, listedAs = simulation.genesis.charter.id } = options;
+  const { code, input, signal, sharedKey, listedAs = simulation.genesis.charter.id } = options;
   const play = playOf(peer, simulation.game, options, simulation.state);
   let hosting!: Hosting;
   await play.open(signal, () => {
-    const listing = new Listing(peer, { code, room: listedAs, heir: undefined, shared, rank: 1 });
+    const listing = new Listing(peer, { code, room: listedAs, heir: undefined, sharedKey, rank: 1 });
     hosting = play.role = new Hosting(play, simulation, listing);
     const cancel = peer.env.after(HUB_PATIENCE_MS, () => play.close(peer.hub.unreachable()));
     listing.onAnswer = (granted) => {

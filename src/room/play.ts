@@ -24,6 +24,8 @@ type Events = RoomEvents<Fields>;
 export interface Role {
   readonly seat: number;
   readonly hostPeer: PeerId;
+  readonly isHostSilent: boolean;
+  readonly heir: PeerId | undefined;
   readonly ticks: number;
   readonly alpha: number;
   readonly predicted: GameState | undefined;
@@ -50,6 +52,8 @@ export class RoomPlay implements Room<Scalars, Fields> {
   role!: Role;
   /** Follows the events, so that a listener sees it as of its own. */
   roster: readonly Member[] = [];
+  standby: PeerId | undefined;
+  hostSilent = false;
   closed = false;
   readonly #source: Player['input'];
   readonly #listeners: Listeners<Events>;
@@ -164,7 +168,9 @@ export class RoomPlay implements Room<Scalars, Fields> {
   }
 
   opened(): void {
-    this.#opening?.resolve();
+    if (this.#opening === undefined) return;
+    this.roster = this.#members();
+    this.#opening.resolve();
     this.#opening = undefined;
   }
 
@@ -179,6 +185,7 @@ export class RoomPlay implements Room<Scalars, Fields> {
     this.#isRunning = true;
     try {
       work();
+      this.#watchHost();
       if (this.#hasListeners && !wasRunning) this.#watchRows();
     } catch (error) {
       this.close(
@@ -259,6 +266,14 @@ export class RoomPlay implements Room<Scalars, Fields> {
       if (!this.#profiles.has(profile)) this.#profiles.set(profile, decodeValue(profile)?.value);
       return { seat, peer, profile: this.#profiles.get(profile) };
     });
+  }
+
+  #watchHost(): void {
+    const { heir, isHostSilent } = this.role;
+    if (this.closed) return;
+    if (heir !== this.standby) this.raise('standby', { peer: (this.standby = heir) });
+    if (this.isOpen && isHostSilent !== this.hostSilent)
+      this.raise('silence', { silent: (this.hostSilent = isHostSilent) });
   }
 
   #watchRows(): void {

@@ -49,6 +49,10 @@ export type Seated = ValueOf<typeof Seated>;
 /** Commands are numbered for each seat, so that one that is sent again to a new host is played once. */
 export const command = { number: varint(), name: text(MAX_COMMAND_NAME_LENGTH), data: bytes(MAX_COMMAND_BYTES) };
 
+/** Why a host should keep a room that has two. The higher standing wins. */
+const Claim = struct({ standing: varint(3), sinceTick: tick });
+export type Claim = ValueOf<typeof Claim>;
+
 export const Knock = struct({
   /** Random. It names the lanes of this visit. */
   visit: hex(8),
@@ -56,8 +60,8 @@ export const Knock = struct({
   profile,
   predicts: bool,
   standsBy: bool,
-  /** The sender is a rival host, which will yield if it is let in. */
-  wasHost: bool,
+  /** Given by a rival host, which will yield if it is let in. */
+  claim: optional(Claim),
   /** Given by a client that has a seat in that room, and wants no other. */
   room: optional(roomId),
 });

@@ -18,6 +18,10 @@ export interface RoomEvents<S extends Fields> extends PlayEvents {
   change: RowEvent<S> & { columns: string[] };
   /** Another peer hosts from now on, or this one does. What happened from `tick` on under the old host is void. */
   host: { peer: PeerId; tick: number };
+  /** The host has not been heard for about a second; or it, or another, is heard again. */
+  silence: { silent: boolean };
+  /** This peer is ready to take over from the host; undefined when none is. */
+  standby: { peer: PeerId | undefined };
   /** On the standby, with `standby: 'verify'`: by this tick the host's state did not follow from the inputs. */
   suspect: { peer: PeerId; tick: number };
 }
@@ -35,6 +39,8 @@ export interface RoomStats {
 // eslint-disable-next-line @typescript-eslint/no-unused-vars -- a room is typed by its game, as a match is
 export interface Room<I extends Scalars, S extends Fields> extends Play<S>, Emitter<RoomEvents<S>> {
   readonly host: PeerId;
+  readonly hostSilent: boolean;
+  readonly standby: PeerId | undefined;
   /** All of the state as this client's `step` has computed it, for drawing what moves with its own rows. */
   readonly predicted: Values<S>;
   readonly stats: RoomStats;

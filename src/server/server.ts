@@ -147,7 +147,7 @@ class Server implements RoomServer, OfferOwner {
       const { mirrors, shards, serverKey } = this.#policy;
       const venue = await (mirrors > 1
         ? openMirror(this.#peer, code, simulation, serverKey)
-        : openVenue(this.#peer, code, simulation, shards));
+        : openVenue(this.#peer, code, simulation, shards ? serverKey : undefined));
       slot.keeper = new Keeper(this.#peer, this.#policy, code, venue);
       if (this.#stopByMs < Infinity) slot.keeper.drain(this.#stopByMs);
       this.offer.tellLoad();

@@ -19,8 +19,13 @@ export interface Venue {
   close(): Promise<void>;
 }
 
-export async function openVenue(peer: PeerCore, code: string, simulation: Simulation, shared: boolean): Promise<Venue> {
-  const hosting = await openHosting(peer, simulation, { code, shared }, ({ host }) => {
+export async function openVenue(
+  peer: PeerCore,
+  code: string,
+  simulation: Simulation,
+  sharedKey: string | undefined,
+): Promise<Venue> {
+  const hosting = await openHosting(peer, simulation, { code, sharedKey }, ({ host }) => {
     for (const { seat } of simulation.roster.members) host.adopt(seat);
   });
   const { play, host, listing } = hosting;

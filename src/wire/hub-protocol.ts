@@ -125,8 +125,9 @@ export const ToHub = union({
     room: hex(8),
     /** Who may take the listing over. */
     heir: optional(peerId),
-    /** Whether other hosts may have the same code. Seekers go to the highest `rank` first, and 0 means full. */
-    shared: bool,
+    /** With it, other hosts that give the same may have the same code. It must be the hub's key, if that has one. */
+    sharedKey: optional(text(256)),
+    /** Seekers go to the highest first, and 0 means full. */
     rank: varint(),
   },
   /** Offers to open rooms of a game on demand, each on `copies` servers at once. Sent again, it updates `load`. */

@@ -47,8 +47,7 @@ describeInBrowsers('the arena', (lab) => {
     const pages = [first, await open(lab().profile(0), link), await open(lab().profile(0), link)];
     await untilSeated(3, ...pages);
     await pages[1].getByText('Cherry hosts').waitFor();
-    // Nothing tells a page that a standby is ready.
-    await first.waitForTimeout(2500);
+    for (const page of pages) await until(page, 'playmesh.room.standby');
 
     await first.reload();
     await untilSeated(3, first);

@@ -7,7 +7,7 @@ import { testVectors, vectorOf } from '../support/vectors.js';
 const [ROOM, OTHER_ROOM] = ['11', '22'].map((byte) => byte.repeat(8));
 const SERVE = { type: 'serve', request: 1, game: 'g', load: 0, copies: 1, key: '' };
 const SEEK = { type: 'seek', request: 2, code: 'A', game: 'g', full: [] };
-const LIST = { type: 'list', request: 3, code: 'A', room: ROOM, shared: true, rank: 1 };
+const LIST = { type: 'list', request: 3, code: 'A', room: ROOM, sharedKey: '', rank: 1 };
 
 /** Gives the scenario three peers that speak to the hub with nothing behind them. */
 const withPeers = (scenario) =>
@@ -59,8 +59,19 @@ test('shared listings go by rank, but for the earlier host, the full ones and th
       [low.id, high.id],
     ];
     expect(seeker.got('found').map(({ hosts }) => hosts)).toEqual([usual, turned, turned, [low.id]]);
-    await seeker.send({ ...LIST, room: '33'.repeat(8), shared: false });
+    await seeker.send({ ...LIST, room: '33'.repeat(8), sharedKey: undefined });
     expect(seeker.got('listed')).toMatchObject([{ granted: false }]);
+  }));
+
+test('only those who give the same key share a code', () =>
+  withPeers(async (first, stranger, seeker) => {
+    await first.send({ ...LIST, sharedKey: 'k' });
+    await stranger.send({ ...LIST, rank: 9 });
+    await seeker.send(SEEK);
+    expect([stranger.got('listed'), seeker.got('found')]).toMatchObject([
+      [{ granted: false }],
+      [{ hosts: [first.id] }],
+    ]);
   }));
 
 test('a server is not put out for the updates that its players cause, as another peer would be', () =>

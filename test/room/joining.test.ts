@@ -1,6 +1,6 @@
 // Coming to a room and going from it, and what a room does about clients and games that misbehave.
 import { describe, expect, test, vi } from 'vitest';
-import { t } from 'playmesh';
+import { defineGame, t } from 'playmesh';
 import { hostRoom, joinRoom } from 'playmesh/room';
 import { Random } from '../../src/base/random.js';
 import { writeMoves } from '../../src/room/moves.js';
@@ -259,4 +259,54 @@ test('a client on a slow link gets fewer rows, and stays fresh', () =>
     expect(host.room.ticks - room.state.clock).toBeLessThan(8);
     expect([saw('away'), room.state.herd.count]).toEqual([[], 1000]);
     expect(Math.max(...errors)).toBeLessThan(150);
+  }));
+
+test.each([0, 300, 3000])('a full room that has a standby says so promptly, %i ms after it filled', (ms) =>
+  inRoomSim({}, async (sim) => {
+    const game = yard({ maxPlayers: 1 });
+    await hostYard(await sim.connect(), { game });
+    const latecomer = await sim.connect();
+    await joinYard(await sim.connect(), { game });
+    await sim.sleep(ms);
+    const { nowMs } = sim;
+    await expect(joinYard(latecomer, { game })).rejects.toMatchObject({ code: 'room-full' });
+    expect(sim.nowMs - nowMs).toBeLessThan(2500);
+  }),
+);
+
+test.each([
+  { rttMs: 1200, jitterMs: 60 },
+  { rttMs: 700, jitterMs: 60, loss: 0.15 },
+])('a client gets in and plays over a dreadful network: %o', (network) =>
+  inRoomSim({ seed: 3, network, timeLimitMs: 60_000 }, async (sim) => {
+    const host = await hostYard(await sim.connect());
+    const { room, controls } = await joinYard(await sim.connect());
+    controls.dx = 1;
+    await sim.sleep(10_000);
+    expect(host.room.state.players.steps[room.seat]).toBeGreaterThan(300);
+    expect(room.stats.lagMs).toBeLessThan(network.rttMs + 500);
+  }),
+);
+
+test('`step` is told when it predicts, and can leave a secret to the host', () =>
+  inRoomSim({}, async (sim) => {
+    const game = defineGame({
+      name: 'deal',
+      maxPlayers: 2,
+      input: {},
+      state: { deck: t.plain(() => []), hand: t.plain(() => []) },
+      visible: (state, seat, field) => field !== 'deck',
+      setup: ({ deck }) => void deck.push('ace'),
+      step({ deck, hand }, inputs, { commands, predicting }) {
+        if (commands.length > 0 && !predicting) hand.push(deck.pop());
+      },
+    });
+    await hostYard(await sim.connect(), { game });
+    const { room } = await joinYard(await sim.connect(), { game });
+    const hands = [];
+    room.on('change', () => hands.push([...room.state.hand]));
+    await sim.sleep(500);
+    room.command('draw');
+    await sim.sleep(1000);
+    expect(hands).toEqual([['ace']]);
   }));

@@ -123,7 +123,7 @@ describe('when the host', () => {
 test.each([1500, 6000, 25_000])('a standby that is itself cut off for %i ms takes nobody with it', (ms) =>
   inRoomSim({}, async (sim) => {
     const { host, clients } = await gather(sim, 3);
-    const standby = clients.find(({ peer }) => peer.id === clients[0].room.role.heir);
+    const standby = clients.find(({ peer }) => peer.id === clients[0].room.standby);
     sim.partition([standby.peer]);
     standby.room.command('alone');
     await sim.sleep(ms);
@@ -138,7 +138,7 @@ describe('the standby is', () => {
   async function heirAmong(sim, options) {
     const { clients } = await gather(sim, 4, options);
     await sim.sleep(15_000);
-    return clients.findIndex(({ peer }) => peer.id === clients[0].room.role.heir);
+    return clients.findIndex(({ peer }) => peer.id === clients[0].room.standby);
   }
 
   test('the client that is nearest to the others, and not the one nearest to the host', () => {
@@ -228,7 +228,7 @@ test('a room changes hosts over real sockets', async () => {
   const { url } = await testHub();
   const host = await hostYard(await testPeer(url));
   const clients = [await joinYard(await testPeer(url)), await joinYard(await testPeer(url), { predict: false })];
-  await until(() => expect(clients[1].room.role.heir).toBe(clients[0].peer.id));
+  await until(() => expect(clients[1].room.standby).toBe(clients[0].peer.id));
   await host.peer.close();
   await until(() => expect([...hostsOf(clients)]).toEqual([clients[0].peer.id]));
   clients[1].room.command('hello');

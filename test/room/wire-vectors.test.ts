@@ -14,7 +14,7 @@ testVectors('room', {
     profile: AA,
     predicts: true,
     standsBy: false,
-    wasHost: false,
+    claim: undefined,
   }),
   heir: vectorOf(ToClient, { type: 'heir', peer: '000102030405060708090a0b0c0d0e0f' }),
   command: vectorOf(ToHost, { type: 'command', tick: 300, number: 2, name: 'a', data: AA }),

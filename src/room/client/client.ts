@@ -82,9 +82,17 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     return { tickMs: 0, lagMs, corrections: this.#earlierCorrections + (stay?.prediction?.corrections ?? 0) };
   }
 
-  /** When the host will be taken for gone, unless it is heard before. */
-  get silentAtMs(): number {
-    if (this.stay === undefined || this.#movedTo || this.stay.visit.connection.closed) return -Infinity;
+  get isHostSilent(): boolean {
+    return this.play.peer.env.nowMs() >= this.#silentAtMs;
+  }
+
+  /** When to look for a host, unless this one is heard before. */
+  get #goneAtMs(): number {
+    return this.#movedTo ? -Infinity : this.#silentAtMs;
+  }
+
+  get #silentAtMs(): number {
+    if (this.stay === undefined || this.stay.visit.connection.closed) return -Infinity;
     const { visit, welcome, tickMs } = this.stay;
     const rttMs = Math.min(SILENCE_MS, visit.connection.link.roundTrip.meanMs);
     return visit.heardAtMs + SILENCE_MS + 2 * rttMs + 2 * welcome.charter.stride * tickMs;
@@ -98,7 +106,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
       profile,
       predicts: this.#predicts,
       standsBy: this.#deputy !== undefined,
-      wasHost: false,
+      claim: undefined,
       room,
     };
     this.#room = room;
@@ -209,7 +217,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     if (lateMs > SILENCE_MS) this.#awakeAtMs = nowMs + WAKING_MS;
     const isHeir = !this.#movedTo && this.heir === this.play.peer.id && nowMs >= this.#awakeAtMs;
     stay.poll(nowMs);
-    if (nowMs < this.silentAtMs) {
+    if (nowMs < this.#goneAtMs) {
       this.#search?.close();
       this.#search = undefined;
     } else if (isHeir && this.#deputy?.takeOver()) return;
@@ -217,7 +225,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
       const known = [this.#movedTo ?? this.heir ?? [], this.#movedTo ? [] : stay.visit.host].flat();
       this.seek(known, this.#room);
     }
-    this.#alarm.by(Math.min(stay.dueMs, nowMs < this.silentAtMs ? this.silentAtMs : Infinity));
+    this.#alarm.by(Math.min(stay.dueMs, nowMs < this.#goneAtMs ? this.#goneAtMs : Infinity));
     if (stay.isShown) this.play.opened();
   }
 }

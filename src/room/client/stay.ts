@@ -126,8 +126,9 @@ export class Stay implements SnapshotSink, Known {
   poll(nowMs: number): void {
     const clocks = this.#clocks;
     if (clocks && nowMs - this.tickDueMs > MAX_CATCH_UP_MS) {
-      const newestTicks = this.replica.snapshot * this.welcome.charter.stride;
-      this.nextTick = Math.max(this.nextTick, Math.min(clocks.input.tickAt(nowMs), newestTicks + this.#maxLeadTicks));
+      // Only an input that is sent can show that the clock is too far ahead, so this leaves room for one.
+      const lastTick = this.replica.snapshot * this.welcome.charter.stride + this.#maxLeadTicks - 1;
+      this.nextTick = Math.max(this.nextTick, Math.min(clocks.input.tickAt(nowMs), lastTick));
     }
     if (clocks && this.#mayAdvance && nowMs >= this.tickDueMs) this.#tick(clocks, nowMs);
     else if (nowMs >= this.#sendDueMs) this.#send(nowMs);

@@ -7,7 +7,7 @@ import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
 import { decode, encode } from '../../wire/codec.js';
 import type { Term } from '../../wire/hub-protocol.js';
-import { type Dismissal, doorLane, Knock, PRIORITY, ToClient, visitLane } from '../protocol.js';
+import { type Claim, type Dismissal, doorLane, Knock, PRIORITY, ToClient, visitLane } from '../protocol.js';
 import { differingTerm, termsOf } from '../terms.js';
 import { Guest, type GuestOwner } from './guest.js';
 import { Outlook } from './outlook.js';
@@ -32,7 +32,9 @@ export class Host implements GuestOwner {
   mayGive: (seat: number) => boolean = () => true;
   /** With false, only those who have a seat are let in. */
   admitsNewcomers = true;
-  opensToRival: (peer: PeerId) => boolean = () => false;
+  /** The host before this one. If it did not play it has no seat, and may still look on. */
+  predecessor: PeerId | undefined;
+  opensToRival: (peer: PeerId, claim: Claim) => boolean = () => false;
   /** For a player who has no seat here: where they have one. 'wait' leaves their knock unanswered. */
   redirect: (peer: PeerId) => ToClient | 'wait' | undefined = () => undefined;
   readonly #terms: readonly Term[];
@@ -69,6 +71,10 @@ export class Host implements GuestOwner {
     const taken = new Set([...this.simulation.roster.seating.seats, ...this.places.map(({ seat }) => seat)]);
     const seats = Array.from({ length: this.admitsNewcomers ? this.simulation.game.maxPlayers : 0 }, (_, seat) => seat);
     return seats.filter((seat) => !taken.has(seat) && this.mayGive(seat));
+  }
+
+  get heir(): PeerId | undefined {
+    return this.#heir;
   }
 
   set heir(peer: PeerId | undefined) {
@@ -203,7 +209,7 @@ export class Host implements GuestOwner {
     // A visit's name must be new, or it would take over the lanes of another.
     if (!knock || !allowance || connections.isOpen(visitLane('moves', knock.visit))) drops.count('malformed');
     else if (!allowance.take(1, env.nowMs())) drops.count('overLimit');
-    else if (!knock.wasHost || this.opensToRival(from)) {
+    else if (!knock.claim || this.opensToRival(from, knock.claim)) {
       const refusal = this.#letIn(from, knock);
       const lane = refusal && connection.link.addLane(visitLane('news', knock.visit), 'ordered', PRIORITY.news);
       lane?.push(encode(ToClient, refusal!));
@@ -220,7 +226,7 @@ export class Host implements GuestOwner {
     const held = this.places.find(({ peer, leaving }) => peer === from && !leaving);
     const elsewhere = held ? undefined : this.redirect(from);
     if (elsewhere) return elsewhere === 'wait' ? undefined : elsewhere;
-    const looksOn = knock.wasHost && !knock.predicts;
+    const looksOn = knock.claim !== undefined && !knock.predicts && from === this.predecessor;
     if (!held && !looksOn && knock.room !== undefined) return dismissal('seat-lost');
     const seat = held?.seat ?? (looksOn ? NO_SEAT : this.freeSeats[0]);
     if (seat === undefined) return dismissal('full');

@@ -36,6 +36,7 @@ export class Hosting implements Role {
   handOver: () => ToClient | undefined = () => undefined;
   /** Links beside the guests' that have something to deliver before this peer closes. */
   readonly partingLinks: Connection[] = [];
+  readonly isHostSilent = false;
   seat = -1;
   readonly #alarm: Alarm;
   #dueMs = 0;
@@ -55,6 +56,10 @@ export class Hosting implements Role {
 
   get hostPeer(): string {
     return this.play.peer.id;
+  }
+
+  get heir(): string | undefined {
+    return this.host.heir;
   }
 
   get ticks(): number {

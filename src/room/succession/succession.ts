@@ -52,7 +52,7 @@ function promote(client: Client, { visit, welcome }: Stay, standby: Standby): vo
   // Taken, so that closing the client does not dispose of it.
   standby.understudy = undefined;
   void client.close();
-  const listing = new Listing(peer, { code, room: welcome.charter.id, heir: undefined, shared: false, rank: 1 });
+  const listing = new Listing(peer, { code, room: welcome.charter.id, heir: undefined, sharedKey: undefined, rank: 1 });
   const hosting = (play.role = new Hosting(play, simulation, listing));
   play.effects.abandon();
   play.raise('host', { peer: peer.id, tick: simulation.ticks });

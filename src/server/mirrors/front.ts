@@ -23,7 +23,7 @@ export class Front {
   #served = new Set<number>();
   #holders: readonly PeerId[];
 
-  constructor(peer: PeerCore, code: string, world: World, holders: readonly PeerId[]) {
+  constructor(peer: PeerCore, code: string, sharedKey: string, world: World, holders: readonly PeerId[]) {
     const { simulation } = world;
     const room = simulation.genesis.charter.id;
     this.#peer = peer;
@@ -37,7 +37,7 @@ export class Front {
       return server === peer.id ? undefined : { type: 'moved', peer: server, room };
     };
     this.#adoptSeats();
-    this.#listing = new Listing(peer, { code, room, heir: undefined, shared: true, rank: this.host.freeSeats.length });
+    this.#listing = new Listing(peer, { code, room, heir: undefined, sharedKey, rank: this.host.freeSeats.length });
   }
 
   /** Undefined if there is nothing to tell. */

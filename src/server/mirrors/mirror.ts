@@ -30,8 +30,7 @@ export async function openMirror(
   simulation: Simulation,
   serverKey: string,
 ): Promise<Venue> {
-  const name = utf8ToBytes(JSON.stringify(['mirrors', simulation.game.name, code]));
-  const mirror = new Mirror(peer, code, simulation, toHex(hmac(sha256, utf8ToBytes(serverKey), name).subarray(0, 16)));
+  const mirror = new Mirror(peer, code, simulation, serverKey);
   await mirror.join();
   return mirror;
 }
@@ -41,6 +40,7 @@ class Mirror implements Venue, ReplicaOwner {
   tickMs = 0;
   readonly #peer: PeerCore;
   readonly #code: string;
+  readonly #serverKey: string;
   readonly #secret: string;
   readonly #courier: Courier;
   readonly #replica: Replica;
@@ -52,7 +52,10 @@ class Mirror implements Venue, ReplicaOwner {
   #parting: Promise<void> | undefined;
   #resolve!: (error: PlaymeshError | undefined) => void;
 
-  constructor(peer: PeerCore, code: string, simulation: Simulation, secret: string) {
+  constructor(peer: PeerCore, code: string, simulation: Simulation, serverKey: string) {
+    const name = utf8ToBytes(JSON.stringify(['mirrors', simulation.game.name, code]));
+    const secret = toHex(hmac(sha256, utf8ToBytes(serverKey), name).subarray(0, 16));
+    this.#serverKey = serverKey;
     this.#peer = peer;
     this.#code = code;
     this.#secret = secret;
@@ -154,7 +157,7 @@ class Mirror implements Venue, ReplicaOwner {
       this.tickMs = this.#peer.env.nowMs() - startMs;
       if (this.#isHalted) return;
       if (this.#front || !replica.holds) continue;
-      this.#front = new Front(this.#peer, this.#code, replica.world, replica.holders);
+      this.#front = new Front(this.#peer, this.#code, this.#serverKey, replica.world, replica.holders);
       if (!this.#admitsNewcomers) this.#front.turnAwayNewcomers();
     }
   }

@@ -16,6 +16,7 @@ import { Region } from './region.js';
 import { type Plan, Rendezvous } from './rendezvous.js';
 import type { Partition, RegionOptions } from './types.js';
 
+const MAX_KEY_LENGTH = 256;
 const OPTIONS = [
   ...HOST_OPTIONS.filter((name) => name !== 'input' && name !== 'profile'),
   'region',
@@ -37,6 +38,7 @@ export async function hostRegion<I extends Scalars, S extends Fields>(
   checkOption.integer('regions', regions, 1, MAX_REGIONS);
   checkOption.integer('region', region, 0, regions - 1);
   checkOption.that(typeof key === 'string' && key !== '', 'key', 'a secret that all the servers share', undefined);
+  checkOption.that(key.length <= MAX_KEY_LENGTH, 'key', `at most ${MAX_KEY_LENGTH} characters`, undefined);
   checkPartition(game, partition);
   core.assertOpen();
   const layout = [{ name: 'regions', value: String(regions), stated: true }];
@@ -52,11 +54,11 @@ export async function hostRegion<I extends Scalars, S extends Fields>(
       cleanUps.push(onAbort(signal, 'Waiting for the other regions', failed), core.beforeClose(closed));
     });
     const simulation = new Simulation(game, { ...world, seats: [] });
-    const listing = { code, shared: true, listedAs: toHex(core.env.randomBytes(8)), ...(signal && { signal }) };
+    const listing = { code, sharedKey: key, listedAs: toHex(core.env.randomBytes(8)), ...(signal && { signal }) };
     const { play } = await openHosting(core, simulation, listing, (hosting) => {
       new Region(hosting, partition, region, servers);
       hosting.watchers.add({ ticked: () => undefined, closed: () => rendezvous?.close() });
-    });
+    }).catch(explainRefusal);
     return play as unknown as Room<I, S>;
   } catch (error) {
     rendezvous?.close();
@@ -64,6 +66,12 @@ export async function hostRegion<I extends Scalars, S extends Fields>(
   } finally {
     for (const cleanUp of cleanUps) cleanUp();
   }
+}
+
+/** The hub does not say why it refuses a listing. */
+function explainRefusal(error: unknown): never {
+  if (!(error instanceof PlaymeshError) || error.code !== 'code-taken') throw error;
+  throw new PlaymeshError(error.code, `${error.message} Or else the hub has a server key: give that as \`key\`.`);
 }
 
 function checkPartition(game: Game, partition: Partition): void {

@@ -52,7 +52,7 @@ export class Rendezvous {
     this.#plan = plan;
     this.#owner = owner;
     this.#run = toHex(peer.env.randomBytes(8));
-    this.#listing = new Listing(peer, { code, room: this.#run, heir: undefined, shared: false, rank: 1 });
+    this.#listing = new Listing(peer, { code, room: this.#run, heir: undefined, sharedKey: undefined, rank: 1 });
     this.#listing.onAnswer = (granted) => {
       if (granted) this.#checkComplete();
       else if (!this.#hasMet)

@@ -19,7 +19,7 @@ export interface RegionOptions<S extends Fields> extends Omit<HostOptions<Scalar
   region: number;
   regions: number;
   partition: Partition<S>;
-  /** A secret that the world's servers share, so that no other peer can pose as one. */
+  /** A secret that the world's servers share, so that no other peer can pose as one. The hub's, if it has one. */
   key: string;
 }
 
