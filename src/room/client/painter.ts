@@ -1,6 +1,7 @@
 // Writes a replica's rows into a state: as they were at one snapshot, or at a moment between two.
 import type { GameState } from '../../game/state.js';
 import type { TableParts } from '../../game/table.js';
+import { firstOrder } from '../../motion/classic.js';
 import { add, has } from '../replication/bitset.js';
 import { type ColumnLayout, settle, stepOf, unpack } from '../replication/layout.js';
 import { Pace } from '../replication/pace.js';
@@ -104,7 +105,7 @@ function valueBetween(
   const before = speedAfter(column, track, sample - 1);
   if (sample === track.count - 1) {
     const isSteady = before !== 0 && !pace.isJump(before, Math.abs(speedAfter(column, track, sample - 2)));
-    return isSteady ? settle(column, value + before * Math.min(elapsed, MAX_EXTRAPOLATED_SNAPSHOTS)) : value;
+    return isSteady ? settle(column, reckon(value, before, elapsed)) : value;
   }
   const speed = speedAfter(column, track, sample);
   if (speed === 0) return value;
@@ -112,6 +113,14 @@ function valueBetween(
   const isJump =
     pace.isJump(speed, Math.abs(before)) && pace.isJump(speed, Math.abs(speedAfter(column, track, sample + 1)));
   return isJump ? value : settle(column, value + speed * elapsed);
+}
+
+/** Dead reckoning of one column, in which a snapshot counts as a second. */
+function reckon(value: number, speed: number, elapsed: number): number {
+  const reckoned = { x: 0, y: 0, vx: 0, vy: 0 };
+  const atMs = 1000 * Math.min(elapsed, MAX_EXTRAPOLATED_SNAPSHOTS);
+  firstOrder.predict({ atMs: 0, x: value, y: 0, terms: [speed, 0] }, atMs, reckoned);
+  return reckoned.x;
 }
 
 /** For each snapshot, from a sample to the next; 0 if either is unknown. */
