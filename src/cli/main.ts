@@ -7,6 +7,7 @@ import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
 import { replayCommand } from './replay.js';
 import { serveCommand } from './serve.js';
+import { trainCommand } from './train.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('playmesh')
@@ -15,7 +16,8 @@ const program = new Command('playmesh')
   .addCommand(hubCommand())
   .addCommand(serveCommand())
   .addCommand(doctorCommand())
-  .addCommand(replayCommand());
+  .addCommand(replayCommand())
+  .addCommand(trainCommand());
 
 try {
   await program.parseAsync();

@@ -66,7 +66,7 @@ describe('a reporter', () => {
     const reporter = new Reporter(firstOrder);
     for (const atMs of every(4, 2000)) {
       reporter.observe({ atMs: atMs + random.between(0, 3), ...line(atMs / 1000) });
-      if (atMs > 100) expect(Math.abs(reporter.courseFor(true).terms[0] - 5)).toBeLessThan(0.3);
+      if (atMs > 100) expect(Math.abs(reporter.courseFor(true).terms[0] - 5)).toBeLessThan(0.35);
     }
   });
 

@@ -87,7 +87,7 @@ export function checkModel(model: unknown): void {
   checkOption.that(isModel, 'model', 'a motion model, such as firstOrder or what loadModel() returns', model);
 }
 
-function checkObservation({ atMs, x, y, inputs, impact }: Observation, names: readonly string[]): void {
+export function checkObservation({ atMs, x, y, inputs, impact }: Observation, names: readonly string[]): void {
   checkFinite('atMs', atMs);
   checkFinite('x', x);
   checkFinite('y', y);

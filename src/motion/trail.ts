@@ -2,7 +2,7 @@
 import type { Observation } from './types.js';
 
 // Over a shorter time, a few milliseconds of jitter in the clock would swamp a velocity.
-const MIN_CHORD_MS = 60;
+const MIN_CHORD_MS = 45;
 const TRAIL_LENGTH = 5;
 // Finer than a chord, so that chords are about equally long at every moment. Under a frame at 60 Hz.
 const MIN_SPACING_MS = 15;
