@@ -14,6 +14,7 @@ import { nat } from './nat.js';
 import { overhead } from './overhead.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
+import { reckoning } from './reckoning.js';
 import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
 import { roomLoad } from './room-load.js';
@@ -38,6 +39,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   recovery,
   congestion,
   prediction,
+  reckoning,
   overhead,
   failover,
   snapshot,
