@@ -2,10 +2,10 @@
 // it on its own floor. The layer check and the lint rules both read this table.
 export const floors = [
   ['base', 'wire'],
-  ['identity', 'link', 'game', 'motion'],
+  ['identity', 'link', 'game', 'space', 'motion'],
   ['peer', 'messaging'],
   ['sync'],
-  ['match', 'room', 'remote', 'hub', 'doctor'],
+  ['match', 'room', 'remote', 'world', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];

@@ -1,5 +1,7 @@
 // Writing and reading whole bytes. Numbers are little-endian.
 
+const FLOAT = new DataView(new ArrayBuffer(4));
+
 export class ByteWriter {
   length = 0;
   #bytes: Uint8Array;
@@ -21,6 +23,11 @@ export class ByteWriter {
   u32(value: number): void {
     this.u16(value);
     this.u16(value >>> 16);
+  }
+
+  f32(value: number): void {
+    FLOAT.setFloat32(0, value);
+    this.u32(FLOAT.getUint32(0));
   }
 
   f64(value: number): void {
@@ -106,6 +113,11 @@ export class ByteReader {
 
   u32(): number {
     return (this.u16() | (this.u16() << 16)) >>> 0;
+  }
+
+  f32(): number {
+    FLOAT.setUint32(0, this.u32());
+    return FLOAT.getFloat32(0);
   }
 
   f64(): number {

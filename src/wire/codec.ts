@@ -32,6 +32,11 @@ export const bool: Codec<boolean> = {
   read: (reader) => reader.varint(1) === 1,
 };
 
+export const u16: Codec<number> = {
+  write: (writer, value) => writer.u16(value),
+  read: (reader) => reader.u16(),
+};
+
 export const u32: Codec<number> = {
   write: (writer, value) => writer.u32(value),
   read: (reader) => reader.u32(),
@@ -45,6 +50,27 @@ export const f64: Codec<number> = {
     return Number.isFinite(value) ? value : reader.fail();
   },
 };
+
+/** A finite number, rounded to 32 bits. */
+export const f32: Codec<number> = {
+  write: (writer, value) => writer.f32(value),
+  read(reader) {
+    const value = reader.f32();
+    return Number.isFinite(value) ? value : reader.fail();
+  },
+};
+
+/** Reading fails for a value that is not valid. */
+export function where<Value>(codec: Codec<Value>, isValid: (value: Value) => boolean): Codec<Value> {
+  return {
+    write: (writer, value) => codec.write(writer, value),
+    read(reader) {
+      const value = codec.read(reader);
+      if (!isValid(value)) reader.fail();
+      return value;
+    },
+  };
+}
 
 export function varint(max?: number): Codec<number> {
   return { write: (writer, value) => writer.varint(value), read: (reader) => reader.varint(max) };
@@ -85,7 +111,11 @@ export function list<Item>(item: Codec<Item>, maxLength: number): Codec<readonly
       writer.varint(items.length);
       for (const each of items) item.write(writer, each);
     },
-    read: (reader) => Array.from({ length: reader.count(maxLength) }, () => item.read(reader)),
+    read(reader) {
+      const items: Item[] = [];
+      for (let left = reader.count(maxLength); left > 0; left--) items.push(item.read(reader));
+      return items;
+    },
   };
 }
 

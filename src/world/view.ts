@@ -1,0 +1,112 @@
+// A peer's survey of its surroundings: its Voronoi cell, how far it can afford to look, and whom it still needs.
+import type { Point } from '../game/types.js';
+import { distance } from '../space/geometry.js';
+import { cellOf, encloses, radiusOf } from '../space/voronoi.js';
+import type { Contacts, Known } from './contacts.js';
+import { KEEP, type Outlook, rangeOf, wants } from './outlook.js';
+import { MAX_CORNERS, type Stance } from './protocol.js';
+import type { Rules } from './realm.js';
+import type { Self } from './self.js';
+
+/** The margin is what two players cover in this time, within these shares of the range. */
+const LEAD_SECONDS = 0.3;
+const MARGIN = { least: 0.12, most: 0.4 };
+/** Each survey lets a shrunken reach grow by this much, since nothing is known of those further out. */
+const GROWTH = 1.08;
+const LEAST_REACH = 1 / 200;
+/** More than any cell has, unless many players stand on one spot. */
+const MAX_ENCLOSING = 24;
+
+export class View implements Outlook {
+  reach: number;
+  margin: number;
+  watch = 0;
+  corners: readonly Point[] = [];
+  /** How fast another player may be coming nearer, in units a second. */
+  closingSpeed = 0;
+  /** How many contacts are within the whole nimbus, and how many are wanted. */
+  sensedCount = 0;
+  wantedCount = 0;
+  nearest: Known | undefined;
+  readonly #rules: Rules;
+  readonly #self: Self;
+  readonly #contacts: Contacts;
+
+  constructor(rules: Rules, self: Self, contacts: Contacts) {
+    this.#rules = rules;
+    this.#self = self;
+    this.#contacts = contacts;
+    this.reach = self.nimbus;
+    this.margin = MARGIN.least * this.reach;
+  }
+
+  get x(): number {
+    return this.#self.x;
+  }
+
+  get y(): number {
+    return this.#self.y;
+  }
+
+  get stance(): Stance {
+    return this.#self.stance;
+  }
+
+  /** `capacity` is how many players this peer is to follow by its own means. */
+  survey(nowMs: number, capacity: number): void {
+    const self = this.#self;
+    const all = [...this.#contacts.all()];
+    const sensed: number[] = [];
+    let fastest = 0;
+    this.nearest = undefined;
+    for (const contact of all) {
+      contact.locate(nowMs);
+      contact.distance = distance(self, contact);
+      if (contact.distance <= rangeOf(self.stance, contact.report.stance)) sensed.push(contact.distance);
+      if (contact.best && contact.distance < (this.nearest?.distance ?? Infinity)) this.nearest = contact;
+      fastest = Math.max(fastest, contact.vx * contact.vx + contact.vy * contact.vy);
+    }
+    this.sensedCount = sensed.length;
+    this.closingSpeed = distance(self.velocity, { x: 0, y: 0 }) + Math.sqrt(fastest);
+    this.#fitReach(sensed, capacity);
+    this.#findCell(all.filter(({ best }) => best));
+    this.wantedCount = 0;
+    const farthest = Math.max(this.reach, 2 * radiusOf(self, this.corners)) + KEEP * this.margin;
+    for (const contact of all) {
+      const mayMatter = contact.distance <= farthest || contact.report.stance.post !== undefined;
+      contact.isWanted = mayMatter && wants(this, contact, KEEP);
+      if (contact.isWanted) this.wantedCount++;
+      else if (contact.best && contact.hops > 0 && contact.best.from.subscribedAs === 'none')
+        this.#contacts.release(contact);
+    }
+  }
+
+  /** Forgets the crowd, as after a teleport or a change of nimbus. */
+  reset(): void {
+    this.reach = this.#self.nimbus;
+  }
+
+  #fitReach(sensed: number[], capacity: number): void {
+    const { nimbus } = this.#self;
+    const limit = sensed.length > capacity ? Float64Array.from(sensed).sort()[capacity - 1]! : nimbus;
+    this.reach = Math.min(nimbus, Math.max(LEAST_REACH * nimbus, Math.min(limit, GROWTH * this.reach)));
+    this.margin = Math.max(
+      MARGIN.least * this.reach,
+      Math.min(MARGIN.most * this.reach, LEAD_SECONDS * this.closingSpeed),
+    );
+  }
+
+  #findCell(live: Known[]): void {
+    // Those that enclosed it last time make the cell small at once, and then the rest are too far to matter.
+    const likely = live.filter(({ isEnclosing }) => isEnclosing);
+    const corners = cellOf(this.#self, [...likely, ...live], this.#rules);
+    const span = 2.001 * radiusOf(this.#self, corners);
+    const enclosing = live.filter((contact) => contact.distance <= span && encloses(contact, this.#self, corners));
+    // Among many on one spot, each takes those whose keys are nearest to its own, which keeps them all connected.
+    const lot = ({ key }: Known): number => Math.abs(key - this.#self.key);
+    if (enclosing.length > MAX_ENCLOSING) enclosing.sort((a, b) => b.distance - a.distance || lot(a) - lot(b));
+    for (const contact of this.#contacts.all()) contact.isEnclosing = false;
+    for (const contact of enclosing.slice(0, MAX_ENCLOSING)) contact.isEnclosing = true;
+    this.corners = corners.slice(0, MAX_CORNERS);
+  }
+}

@@ -1,0 +1,91 @@
+// What a peer can notice of cheating. Nobody's position can be verified, but a player can be too fast for the rules, and a
+// leader can tell a story that the players themselves do not.
+import type { Point } from '../game/types.js';
+import type { Course, Kinematics } from '../motion/types.js';
+import { distance } from '../space/geometry.js';
+import type { Feed } from './contact.js';
+import type { Rules } from './realm.js';
+import type { Self } from './self.js';
+import type { Tie } from './tie.js';
+import type { Suspicion } from './types.js';
+
+/** For uneven frames and clocks: how far a player may get ahead of the limit, and how much too fast it may always be. */
+const LEASH_SECONDS = 0.6;
+const SPEED_SLACK = 1.05;
+/** An honest course that is much too fast comes of one uneven frame, and is corrected sooner than this. */
+const WILD_COURSE_MS = 1500;
+/** A leader's word may lag a player's own by this much. */
+const LAG_SECONDS = 0.5;
+const LIE_MS = 2000;
+/** One player could tell two stories itself. */
+const LIES_TO_BLAME = 2;
+const REPORT_EVERY_MS = 5000;
+
+/** A point that follows a player as fast as the rules allow. */
+interface Leash extends Point {
+  course: Course;
+  leaps: number;
+}
+
+export class Watch {
+  readonly #rules: Rules;
+  readonly #self: Self;
+  readonly #suspect: (suspicion: Suspicion) => void;
+  readonly #leashes = new WeakMap<Tie, Leash>();
+  readonly #reportedAtMs = new WeakMap<Tie, number>();
+  readonly #differsSinceMs = new WeakMap<Feed, number>();
+
+  constructor(rules: Rules, self: Self, suspect: (suspicion: Suspicion) => void) {
+    this.#rules = rules;
+    this.#self = self;
+    this.#suspect = suspect;
+  }
+
+  /** After each of the other end's own reports, and now and then between them. */
+  checkSpeed(tie: Tie, nowMs: number): void {
+    const { maxSpeed } = this.#rules;
+    const report = maxSpeed < Infinity && tie.inflows.get(0)?.report;
+    if (!report) return;
+    const { course, stance } = report;
+    const leash = this.#leashes.get(tie) ?? { x: course.x, y: course.y, course, leaps: stance.leaps };
+    const [vx = 0, vy = 0] = course.terms;
+    const heardMs = tie.connection.link.lastHeardMs - course.atMs;
+    const isWild = heardMs > WILD_COURSE_MS && vx * vx + vy * vy > (1.5 * maxSpeed) ** 2;
+    const gap = distance(leash, course);
+    const behind = Math.max(0, gap - (SPEED_SLACK * maxSpeed * Math.max(0, course.atMs - leash.course.atMs)) / 1000);
+    const isBroken = behind > LEASH_SECONDS * maxSpeed;
+    const share = isBroken || behind === 0 ? 0 : behind / gap;
+    const [x, y] = [course.x + share * (leash.x - course.x), course.y + share * (leash.y - course.y)];
+    this.#leashes.set(tie, { x, y, course, leaps: stance.leaps });
+    if (isBroken || isWild) this.#report(tie, stance.leaps === leash.leaps ? 'speed' : 'teleport', nowMs);
+  }
+
+  /** Compares what a leader says of players with what those of them say that this peer has ties to. */
+  isLying(leader: Tie, nowMs: number): boolean {
+    let lies = 0;
+    for (const feed of leader.inflows.values()) {
+      const own = feed.contact.best;
+      if (feed.handle === 0 || own?.hops !== 0 || !this.#differ(feed, own, nowMs)) this.#differsSinceMs.delete(feed);
+      else if (!this.#differsSinceMs.has(feed)) this.#differsSinceMs.set(feed, nowMs);
+      else if (nowMs - this.#differsSinceMs.get(feed)! >= LIE_MS) lies++;
+    }
+    if (lies >= LIES_TO_BLAME) this.#report(leader, 'forgery', nowMs);
+    return lies >= LIES_TO_BLAME;
+  }
+
+  #differ(told: Feed, own: Feed, nowMs: number): boolean {
+    const [hearsay, truth] = [told, own].map(({ report }): Kinematics => {
+      const at = { x: 0, y: 0, vx: 0, vy: 0 };
+      this.#rules.model.predict(report.course, nowMs, at);
+      return at;
+    }) as [Kinematics, Kinematics];
+    const speed = Math.sqrt(truth.vx * truth.vx + truth.vy * truth.vy);
+    return distance(hearsay, truth) > 2 * this.#self.tolerance + 2 * LAG_SECONDS * speed;
+  }
+
+  #report(tie: Tie, reason: Suspicion['reason'], nowMs: number): void {
+    if (nowMs - (this.#reportedAtMs.get(tie) ?? -Infinity) < REPORT_EVERY_MS) return;
+    this.#reportedAtMs.set(tie, nowMs);
+    this.#suspect({ peer: tie.peer, reason });
+  }
+}
