@@ -1,4 +1,5 @@
 // Virtual time: one heap of events, run in order of time and then of scheduling.
+import { Queue } from '../base/queue.js';
 
 export interface Event {
   readonly atMs: number;
@@ -12,11 +13,17 @@ const isBefore = (a: Event, b: Event): boolean => a.atMs < b.atMs || (a.atMs ===
 export class Scheduler {
   nowMs = 0;
   readonly #heap: Event[] = [];
+  /** Half of all events are due at once, and so come in order without the heap. */
+  readonly #immediate = new Queue<Event>();
   #scheduled = 0;
 
   after(delayMs: number, run: () => void): Event {
     const heap = this.#heap;
     const event = { atMs: this.nowMs + Math.max(0, delayMs), order: this.#scheduled++, run };
+    if (delayMs <= 0) {
+      this.#immediate.push(event);
+      return event;
+    }
     let place = heap.length;
     for (let parent = (place - 1) >> 1; place > 0 && isBefore(event, heap[parent]!); parent = (place - 1) >> 1) {
       heap[place] = heap[parent]!;
@@ -40,6 +47,8 @@ export class Scheduler {
   #pop(): Event | undefined {
     const heap = this.#heap;
     const first = heap[0];
+    const immediate = this.#immediate.at(0);
+    if (immediate && (!first || isBefore(immediate, first))) return this.#immediate.shift();
     const last = heap.pop();
     if (last === first) return first;
     let place = 0;

@@ -121,14 +121,14 @@ export function list<Item>(item: Codec<Item>, maxLength: number): Codec<readonly
 
 /** The fields, in the order declared. */
 export function struct<S extends Shape>(shape: S): Codec<Struct<S>> {
-  const fields = Object.entries(shape);
+  const [keys, codecs] = [Object.keys(shape), Object.values(shape)];
   return {
     write(writer, value) {
-      for (const [key, codec] of fields) codec.write(writer, value[key]);
+      for (let field = 0; field < keys.length; field++) codecs[field]!.write(writer, value[keys[field]!]);
     },
     read(reader) {
       const value: Record<string, unknown> = {};
-      for (const [key, codec] of fields) value[key] = codec.read(reader);
+      for (let field = 0; field < keys.length; field++) value[keys[field]!] = codecs[field]!.read(reader);
       return value as Struct<S>;
     },
   };
@@ -147,7 +147,9 @@ export function union<Cases extends Record<string, Shape>>(cases: Cases): Codec<
     },
     read(reader) {
       const type = tag.read(reader);
-      return Object.assign(bodies.get(type)!.read(reader), { type }) as Union<Cases>;
+      const value = bodies.get(type)!.read(reader) as Record<string, unknown>;
+      value.type = type;
+      return value as Union<Cases>;
     },
   };
 }

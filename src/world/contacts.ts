@@ -111,15 +111,12 @@ export class Contacts {
     for (const feed of [...tie.inflows.values()]) this.#remove(feed, hasLeft && feed.handle === 0);
   }
 
-  expire(nowMs: number): void {
-    for (const contact of this.#byId.values()) if (nowMs >= contact.expiresMs) this.release(contact);
-  }
-
   #add(tie: Tie, handle: number, id: PeerId, hops: number, report: Report): void {
     const contact = this.#byId.get(id) ?? new Contact<Tie>(this.#rules, id, report, this.#clock.nowMs());
     const feed: Feed<Tie> = { from: tie, handle, contact, hops, report };
     this.#byId.set(id, contact);
     tie.inflows.set(handle, feed);
+    if (handle === 0) tie.contact = contact;
     contact.feeds.push(feed);
     this.#review(contact);
   }

@@ -71,7 +71,8 @@ export class Linker {
     }
     this.#trimTo(this.maxTies);
     const { nearest, wantedCount } = this.#view;
-    if (!hasArrived) return void (nearest && dialling < 2 && this.dial(nearest.id, nowMs));
+    if (!hasArrived && nearest && dialling < 2) this.dial(nearest.id, nowMs);
+    if (!hasArrived) return;
     const cover = Math.min(wantedCount, COVER.ties + (this.isServed ? 0 : COVER.share * wantedCount), this.maxTies - 2);
     for (; dialling < MAX_DIALLING && this.#dialBest(nowMs, inRange < cover); dialling++) inRange++;
   }

@@ -64,7 +64,7 @@ function avatarCodec(schema: InputSchema): Codec<Input> {
   };
 }
 
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type, @typescript-eslint/explicit-module-boundary-types -- The types follow from it.
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- The types follow from it.
 export function frameCodec({ width, height, senses, avatar }: Pick<Rules, 'width' | 'height' | 'senses' | 'avatar'>) {
   const within = (size: number): Codec<number> => where(range, (value) => value <= Math.fround(size));
   const place = { x: within(width), y: within(height) };

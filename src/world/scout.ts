@@ -1,6 +1,7 @@
 // Discovery. In VON, the neighbours whose cells lie on the edge of a peer's range tell it who comes near. Here the peer
 // asks them in turn, with a digest of whom it knows. That keeps no state, and mends whatever was missed before.
 import type { Random } from '../base/random.js';
+import { math } from '../game/math/index.js';
 import type { Point } from '../game/types.js';
 import { distance, leastOf } from '../space/geometry.js';
 import { type Contacts, type Known, MAX_PLAIN_FEEDS } from './contacts.js';
@@ -11,7 +12,8 @@ import type { Tie } from './tie.js';
 import type { Ties } from './ties.js';
 import type { View } from './view.js';
 
-/** The edge is swept once in the time that a player needs to cross the margin, within these bounds. */
+/** The edge is swept once in the time that a usual player needs to cross the margin, within these bounds. */
+const USUAL_SLOWNESS = 1.6;
 const SWEEP_MS = { least: 600, most: 3000 };
 /** One neighbour is taken to know the edge for an angle within these bounds, by how far it looks itself. */
 const STEP = { least: Math.PI / 10, most: Math.PI / 2.4 };
@@ -106,11 +108,11 @@ export class Scout {
 
   /** The tie nearest to a point on the edge is the boundary neighbour whose cell holds that point. */
   #sweep(nowMs: number): void {
-    const { x, y, reach, margin, closingSpeed } = this.#view;
-    const tie = this.#nearestTo({ x: x + reach * Math.cos(this.#angle), y: y + reach * Math.sin(this.#angle) });
+    const { x, y, reach, marginMs } = this.#view;
+    const tie = this.#nearestTo({ x: x + reach * math.cos(this.#angle), y: y + reach * math.sin(this.#angle) });
     const theirReach = tie ? (tie.asked?.reach ?? nimbusOf(tie.contact!.report.stance)) : reach;
     const step = Math.max(STEP.least, STEP.most * Math.min(1, theirReach / reach));
-    const sweepMs = Math.max(SWEEP_MS.least, Math.min(SWEEP_MS.most, (1000 * margin) / closingSpeed));
+    const sweepMs = Math.max(SWEEP_MS.least, Math.min(SWEEP_MS.most, USUAL_SLOWNESS * marginMs));
     this.#angle = (this.#angle + step) % (2 * Math.PI);
     this.#sweepDueMs += (sweepMs * step) / (2 * Math.PI);
     if (tie && nowMs - tie.askedAtMs > sweepMs / 2) this.ask(tie, nowMs);

@@ -31,6 +31,9 @@ export class Self implements Point {
   readonly #rules: Rules;
   readonly #reporter: Reporter;
   readonly #inputFields: readonly number[];
+  /** The reports that neighbours hold. */
+  readonly #standing = new Set<Report>();
+  #newest: Report | undefined;
   #thresholds!: Thresholds;
   #movedAtMs = -Infinity;
   #strideMs = 0;
@@ -95,8 +98,29 @@ export class Self implements Point {
     this.#observe(undefined);
   }
 
-  /** What the other end of a tie must be told, if it would otherwise be too wrong. */
-  reportFor(tie: Tie, nowMs: number): Report | undefined {
+  /** Tells those whose picture of this player is too wrong. */
+  report(ties: Iterable<Tie>, nowMs: number): void {
+    if (!this.#mayBeDue()) return;
+    this.#standing.clear();
+    for (const tie of ties) if (tie.isUp && !tie.isSilent) this.reportTo(tie, nowMs);
+  }
+
+  reportTo(tie: Tie, nowMs: number): void {
+    const report = this.#reportFor(tie, nowMs);
+    if (report) tie.report(report);
+    this.#standing.add(report ?? tie.sent!);
+  }
+
+  /** Most neighbours hold the same few reports, so looking at those is far less work than looking at each tie. */
+  #mayBeDue(): boolean {
+    for (const { course, avatar, stance } of this.#standing) {
+      if (stance !== this.stance || avatar !== this.avatar || isDue(this.#reporter, course, this.#thresholds, 0))
+        return true;
+    }
+    return false;
+  }
+
+  #reportFor(tie: Tie, nowMs: number): Report | undefined {
     const { sent, contact } = tie;
     // A leader passes reports on to those who are near.
     const isAsIfNear = contact === undefined || tie.subscribedAs === 'member';
@@ -105,7 +129,11 @@ export class Self implements Point {
       const avatarEveryMs = AVATAR_EVERY_MS * (1 + (LOOSENING - 1) * remoteness);
       if (sent.avatar === this.avatar || nowMs - sent.course.atMs < avatarEveryMs) return undefined;
     }
-    return { course: this.#reporter.courseFor(remoteness < 0.5), avatar: this.avatar, stance: this.stance };
+    const course = this.#reporter.courseFor(remoteness < 0.5);
+    const { avatar, stance } = this;
+    const newest = this.#newest;
+    if (newest?.course === course && newest.avatar === avatar && newest.stance === stance) return newest;
+    return (this.#newest = { course, avatar, stance });
   }
 
   #observe(impact: Point | undefined): void {

@@ -26,8 +26,8 @@ interface Outflow {
 export interface TieOwner {
   readonly lane: string;
   encode(frame: Frame): Uint8Array;
-  /** Asks for a `flush` once the current event has been handled. */
-  hurry(tie: Tie): void;
+  /** Asks for a `flush`: once the current event has been handled, or else with the next tick. */
+  wake(tie: Tie, isUrgent: boolean): void;
   lost(tie: Tie): void;
 }
 
@@ -40,6 +40,10 @@ export class Tie implements Source {
   /** Whether the link has found its path, so that play does not go by way of the hub while there may be a better one. */
   isUp = false;
   isSilent = false;
+  /** When it must next be looked at for silence. */
+  checkDueMs = 0;
+  /** The other end, once it has reported. */
+  contact: Contact<Tie> | undefined;
   readonly inflows = new Map<number, Feed<Tie>>();
   readonly outflows = new Map<Contact<Tie>, Outflow>();
   /** What the other end was last told of this player. */
@@ -83,13 +87,8 @@ export class Tie implements Source {
     return connection.link.addLane(name, 'ordered', PRIORITY);
   }
 
-  /** The other end, once it has reported. */
-  get contact(): Contact<Tie> | undefined {
-    return this.inflows.get(0)?.contact;
-  }
-
   get isUsable(): boolean {
-    return this.isUp && !this.isSilent && this.inflows.has(0);
+    return this.isUp && !this.isSilent && this.contact !== undefined;
   }
 
   get hasPath(): boolean {
@@ -113,10 +112,6 @@ export class Tie implements Source {
     return this.#outbox.pendingBytes > CONGESTED_BYTES;
   }
 
-  get hasNews(): boolean {
-    return this.#queue.length > 0 || this.#ownNews !== undefined || this.#changed !== undefined;
-  }
-
   /** Call it when a subscription has changed. */
   retune(): void {
     const pulse = this.subscribedAs === 'member' || this.serves === 'member' ? PULSES.quick : PULSES.slow;
@@ -125,6 +120,7 @@ export class Tie implements Source {
     this.#pulse = pulse;
     this.#release = this.#lease();
     release();
+    this.checkDueMs = 0;
     this.excuse(this.connection.env.nowMs());
   }
 
@@ -142,17 +138,18 @@ export class Tie implements Source {
 
   say(message: TieMessage): void {
     this.#queue.push(message);
-    this.#owner.hurry(this);
+    this.#owner.wake(this, true);
   }
 
   /** It waits for the next tick, and so shares a packet with whatever else comes up. */
   mention(message: TieMessage): void {
     this.#queue.push(message);
+    this.#owner.wake(this, false);
   }
 
   report(report: Report): void {
     this.#ownNews = report;
-    this.#owner.hurry(this);
+    this.#owner.wake(this, true);
   }
 
   offer(contact: Contact<Tie>, nowMs: number): void {
@@ -173,7 +170,7 @@ export class Tie implements Source {
   /** The contact has a new report, or comes by another number of hops. */
   pass(contact: Contact<Tie>, isUrgent: boolean): void {
     (this.#changed ??= new Set()).add(contact);
-    if (isUrgent) this.#owner.hurry(this);
+    this.#owner.wake(this, isUrgent);
   }
 
   /** Returns the handle of the feed that has ended. */
@@ -186,7 +183,8 @@ export class Tie implements Source {
   }
 
   flush(nowMs: number): void {
-    if (!this.isCongested) this.#queueReports(nowMs);
+    if (this.isCongested) this.#owner.wake(this, false);
+    else this.#queueReports(nowMs);
     const clockMs = Math.round(nowMs - this.sinceMs);
     for (let from = 0; from < this.#queue.length; from += MAX_MESSAGES_PER_FRAME) {
       const messages = this.#queue.slice(from, from + MAX_MESSAGES_PER_FRAME);

@@ -4,7 +4,8 @@ import { Rations } from '../base/rations.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../peer/types.js';
-import { type Codec, decode, encode } from '../wire/codec.js';
+import { ByteWriter } from '../wire/bytes.js';
+import { type Codec, decode } from '../wire/codec.js';
 import { type Frame, frameCodec, type Said, type TieMessage } from './protocol.js';
 import { type Rules, TERMS } from './realm.js';
 import { Tie, type TieOwner } from './tie.js';
@@ -42,6 +43,8 @@ export class Ties implements TieOwner {
   readonly #codec: Codec<Frame>;
   readonly #byPeer = new Map<PeerId, Tie>();
   readonly #hurried = new Set<Tie>();
+  readonly #waiting = new Set<Tie>();
+  readonly #writer = new ByteWriter();
   readonly #shunnedUntilMs = new Map<PeerId, number>();
   /** Links that were given up and have not closed yet, oldest first. They count towards the limit. */
   readonly #parting = new Map<Connection, number>();
@@ -121,6 +124,7 @@ export class Ties implements TieOwner {
 
   tick(nowMs: number): void {
     for (const tie of this.#byPeer.values()) {
+      if (nowMs < tie.checkDueMs) continue;
       if (tie.pendingBytes > STUCK_BYTES) this.drop(tie);
       else if (tie.isUp) this.#checkSilence(tie, nowMs);
       else this.#checkUp(tie, nowMs);
@@ -131,9 +135,13 @@ export class Ties implements TieOwner {
     }
   }
 
-  flush(nowMs: number, isAll: boolean): void {
-    for (const tie of isAll ? this.#byPeer.values() : this.#hurried) if (tie.hasNews) tie.flush(nowMs);
-    this.#hurried.clear();
+  flush(nowMs: number, isTick: boolean): void {
+    for (const due of isTick ? [this.#hurried, this.#waiting] : [this.#hurried]) {
+      if (due.size === 0) continue;
+      const ties = [...due];
+      due.clear();
+      for (const tie of ties) if (this.#byPeer.get(tie.peer) === tie) tie.flush(nowMs);
+    }
   }
 
   /** Resolves when the others have heard, or have had their time. */
@@ -145,11 +153,13 @@ export class Ties implements TieOwner {
   }
 
   encode(frame: Frame): Uint8Array {
-    return encode(this.#codec, frame);
+    this.#writer.length = 0;
+    this.#codec.write(this.#writer, frame);
+    return this.#writer.copy();
   }
 
-  hurry(tie: Tie): void {
-    this.#hurried.add(tie);
+  wake(tie: Tie, isUrgent: boolean): void {
+    (isUrgent ? this.#hurried : this.#waiting).add(tie);
   }
 
   lost(tie: Tie): void {
@@ -163,11 +173,12 @@ export class Ties implements TieOwner {
     if (frame === undefined) return drops.count('malformed');
     if (frame.messages[0]?.type === 'hello') this.#greeted(from, frame.run, frame.messages[0], nowMs);
     const tie = this.#byPeer.get(from);
+    if (tie && tie.pendingBytes > STUCK_BYTES) return this.drop(tie);
     // What was on its way when a tie ended is no fault of the sender's.
     if (tie?.theirRun !== frame.run) return;
     const sentAtMs = tie.sentAtMs(frame.clockMs, nowMs);
-    if (tie.isUp) this.#checkSilence(tie, nowMs);
-    else this.#checkUp(tie, nowMs);
+    if (tie.isSilent) this.#checkSilence(tie, nowMs);
+    else if (!tie.isUp) this.#checkUp(tie, nowMs);
     for (const message of frame.messages) {
       if (this.#byPeer.get(from) !== tie) return;
       if (message.type === 'bye') this.#end(tie, message.reason === 'leaving');
@@ -197,7 +208,8 @@ export class Ties implements TieOwner {
 
   /** A silent tie is kept while its link lasts, so that a short outage heals with no dial and no hub. */
   #checkSilence(tie: Tie, nowMs: number): void {
-    if (tie.isSilent === nowMs > tie.silentAtMs) return;
+    tie.checkDueMs = tie.silentAtMs;
+    if (tie.isSilent === nowMs > tie.checkDueMs) return;
     tie.isSilent = !tie.isSilent;
     this.#owner.silenceChanged(tie);
   }
@@ -206,7 +218,6 @@ export class Ties implements TieOwner {
     if (this.#byPeer.get(tie.peer) !== tie) return;
     const nowMs = this.#peer.env.nowMs();
     this.#byPeer.delete(tie.peer);
-    this.#hurried.delete(tie);
     this.shun(tie.peer, nowMs + SHUN_MS);
     tie.close();
     tie.connection.retire();

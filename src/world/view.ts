@@ -52,9 +52,15 @@ export class View implements Outlook {
     return this.#self.stance;
   }
 
+  /** The least time in which a player crosses the margin. */
+  get marginMs(): number {
+    return (1000 * this.margin) / this.closingSpeed;
+  }
+
   /** `capacity` is how many players this peer is to follow by its own means. */
   survey(nowMs: number, capacity: number): void {
     const self = this.#self;
+    for (const contact of this.#contacts.all()) if (nowMs >= contact.expiresMs) this.#contacts.release(contact);
     const all = [...this.#contacts.all()];
     const sensed: number[] = [];
     let fastest = 0;
