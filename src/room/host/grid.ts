@@ -90,7 +90,8 @@ export class Grid {
 
   /** Whatever is not a number lands in the first cell. */
   #index(offset: number): number {
-    return Math.min(this.#side - 1, Math.max(0, offset * this.#cellsPerUnit)) | 0;
+    const cell = offset * this.#cellsPerUnit;
+    return cell >= this.#side ? this.#side - 1 : cell > 0 ? cell | 0 : 0;
   }
 }
 

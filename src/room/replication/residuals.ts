@@ -10,6 +10,8 @@ const MAX_ORDER = 16;
 const ORDER_BITS = 5;
 /** An order that stands for "always in full", which suits the low half of a double. */
 const IN_FULL = 31;
+/** Longer than any code. */
+const NO_CODE = 64;
 
 /** How each word of a sheet is coded. */
 export interface Tuning {
@@ -58,12 +60,16 @@ export function wordOf(residual: number, guessed: number, bits: number): number 
   return bits === 32 ? word : word & ((1 << bits) - 1);
 }
 
+/** The length of its Exp-Golomb code, which is `residual + 2^order`; or `NO_CODE` if it is to be written in full. */
+export function golombBitsOf(residual: number, order: number): number {
+  if (order === IN_FULL || residual >>> order >= (1 << ESCAPE_ZEROS) - 1) return NO_CODE;
+  return 2 * bitLength(residual + (1 << order)) - order - 1;
+}
+
 export function writeResidual(sink: BitSink, residual: number, order: number, bits: number): void {
-  if (order !== IN_FULL) {
-    const shifted = residual + (1 << order);
-    if (residual >>> order < (1 << ESCAPE_ZEROS) - 1) return sink.bits(shifted, 2 * bitLength(shifted) - order - 1);
-    sink.bits(0, ESCAPE_ZEROS);
-  }
+  const count = golombBitsOf(residual, order);
+  if (count !== NO_CODE) return sink.bits(residual + (1 << order), count);
+  if (order !== IN_FULL) sink.bits(0, ESCAPE_ZEROS);
   sink.bits(residual, bits);
 }
 

@@ -2,12 +2,14 @@
 // same bits, so each row is coded once, when it is first asked for, and from then on only copied.
 import { bitLength, type BitWriter } from '../../wire/bits.js';
 import { grown, type History } from './history.js';
-import { type BitSink, guess, residualOf, type Tuning, writeResidual } from './residuals.js';
+import { type BitSink, golombBitsOf, guess, residualOf, type Tuning, writeResidual } from './residuals.js';
 
-/** Bits are kept in chunks: the bits, then their number, then whether the row ends there. */
-const CHUNK_BITS = 24;
-const LENGTH_SHIFT = 1;
-const BITS_SHIFT = 6;
+/** A row of up to this many bits is kept in one word. A longer one is rare or wide, and is kept as a list of pieces. */
+const SHORT_BITS = 32;
+const LONG = 63;
+const LENGTH_BITS = 6;
+/** What the writer takes in one go. */
+const PIECE_BITS = 24;
 /** More pairs of baselines than this in one snapshot take turns, and are coded again. */
 const MAX_CODERS = 24;
 
@@ -17,82 +19,104 @@ export class RowCoder implements BitSink {
   older = 0;
   tuning: Tuning | undefined;
   readonly #history: History;
-  /** Two words for each row: the use of this coder in which it was coded, and where its chunks begin. */
+  readonly #sizes: Int32Array;
+  /** Two words for each row: this coder's use and the row's length; and its bits, or where its pieces begin. */
   #index = new Int32Array(0);
   #use = 0;
-  #chunks = new Int32Array(256);
+  /** Each is its bits and then their number. A row's end with a 0. */
+  #pieces = new Int32Array(256);
   #length = 0;
-  #pending = 0;
-  #pendingBits = 0;
+  #words: Int32Array = this.#index;
+  #newerWords: Int32Array = this.#index;
+  #olderWords: Int32Array = this.#index;
+  #reach = 0;
 
   constructor(history: History) {
     this.#history = history;
+    this.#sizes = Int32Array.from(history.sheet.layout.bits);
   }
 
   begin(snapshot: number, newer: number, older: number, tuning: Tuning): this {
-    const rows = this.#history.changedAt.length;
+    const history = this.#history;
+    const rows = history.changedAt.length;
     if (this.#index.length < 2 * rows) this.#index = new Int32Array(2 * rows);
-    this.#use++;
+    if (++this.#use === 1 << PIECE_BITS) [this.#use, this.#index] = [1, this.#index.fill(0)];
     this.#length = 0;
-    Object.assign(this, { snapshot, newer, older, tuning });
-    return this;
+    this.#words = history.at(snapshot).words;
+    this.#newerWords = history.at(newer).words;
+    this.#olderWords = history.at(older).words;
+    this.#reach = newer === older ? 0 : (snapshot - newer) / (newer - older);
+    return Object.assign(this, { snapshot, newer, older, tuning });
   }
 
-  write(writer: BitWriter, id: number): void {
-    if (this.#index[2 * id] !== this.#use) this.#code(id);
-    const chunks = this.#chunks;
-    for (let at = this.#index[2 * id + 1]!; ; at++) {
-      const chunk = chunks[at]!;
-      writer.bits(chunk >>> BITS_SHIFT, (chunk >>> LENGTH_SHIFT) & 31);
-      if (chunk & 1) return;
-    }
+  /** After a `head` of at most 16 bits. A short row takes the same two steps whatever its length, which spares a branch. */
+  write(writer: BitWriter, id: number, head = 0, headBits = 0): void {
+    const index = this.#index;
+    if (index[2 * id]! >>> LENGTH_BITS !== this.#use) this.#code(id);
+    const length = index[2 * id]! & LONG;
+    const bits = index[2 * id + 1]!;
+    if (length === LONG) return this.#writeLong(writer, bits, head, headBits);
+    const lowBits = (3 * length) >> 2;
+    writer.bits((head << (length - lowBits)) | (bits >>> lowBits), headBits + length - lowBits);
+    writer.bits(bits, lowBits);
   }
 
   /** With the bit that says that its baselines are the last row's, and its distance from that row. */
   writeUsual(writer: BitWriter, id: number, gap: number, gapOrder: number): void {
     const shifted = gap + (1 << gapOrder);
     const length = 2 * bitLength(shifted) - gapOrder - 1;
-    if (length < CHUNK_BITS) writer.bits((1 << length) | shifted, length + 1);
-    else {
+    const isShort = length < 16;
+    if (!isShort) {
       writer.flag(true);
       writer.golomb(gap, gapOrder);
     }
-    this.write(writer, id);
+    this.write(writer, id, isShort ? (1 << length) | shifted : 0, isShort ? length + 1 : 0);
   }
 
   bits(value: number, count: number): void {
-    if (count > CHUNK_BITS) {
+    if (count > PIECE_BITS) {
       this.bits(value >>> 16, count - 16);
       count = 16;
     }
-    if (this.#pendingBits + count > CHUNK_BITS) this.#flush(0);
-    this.#pending = (this.#pending << count) | (value & ((1 << count) - 1));
-    this.#pendingBits += count;
+    if (this.#length + 2 > this.#pieces.length) this.#pieces = grown(this.#pieces, 2 * this.#pieces.length);
+    this.#pieces[this.#length++] = ((value & ((1 << count) - 1)) << LENGTH_BITS) | count;
+  }
+
+  #writeLong(writer: BitWriter, from: number, head: number, headBits: number): void {
+    writer.bits(head, headBits);
+    for (let at = from, piece; (piece = this.#pieces[at]!) !== 0; at++) writer.bits(piece >>> LENGTH_BITS, piece & LONG);
   }
 
   #code(id: number): void {
-    const { snapshot, newer, older } = this;
-    const history = this.#history;
-    const { bits } = history.sheet.layout;
+    const sizes = this.#sizes;
     const { slopes, orders } = this.tuning!;
-    const words = history.at(snapshot).words;
-    const newerWords = history.at(newer).words;
-    const olderWords = history.at(older).words;
-    const reach = newer === older ? 0 : (snapshot - newer) / (newer - older);
-    this.#index[2 * id] = this.#use;
-    this.#index[2 * id + 1] = this.#length;
-    for (let word = 0, at = id * bits.length; word < bits.length; word++, at++) {
-      const size = bits[word]!;
-      const guessed = slopes[word] ? guess(newerWords[at]!, olderWords[at]!, reach, size) : newerWords[at]!;
-      writeResidual(this, residualOf(words[at]!, guessed, size), orders[word]!, size);
+    const from = this.#length;
+    let bits = 0;
+    let length = 0;
+    for (let word = 0, at = id * sizes.length; word < sizes.length; word++, at++) {
+      const size = sizes[word]!;
+      const order = orders[word]!;
+      const held = this.#newerWords[at]!;
+      const guessed = slopes[word] ? guess(held, this.#olderWords[at]!, this.#reach, size) : held;
+      const residual = residualOf(this.#words[at]!, guessed, size);
+      const count = golombBitsOf(residual, order);
+      if (length + count <= SHORT_BITS) {
+        bits = (bits << count) | (residual + (1 << order));
+        length += count;
+      } else {
+        if (length > 0) this.bits(bits, length);
+        writeResidual(this, residual, order, size);
+        bits = length = 0;
+      }
     }
-    this.#flush(1);
-  }
-
-  #flush(isLast: 0 | 1): void {
-    if (this.#length === this.#chunks.length) this.#chunks = grown(this.#chunks, 2 * this.#length);
-    this.#chunks[this.#length++] = (this.#pending << BITS_SHIFT) | (this.#pendingBits << LENGTH_SHIFT) | isLast;
-    this.#pending = this.#pendingBits = 0;
+    if (this.#length > from) {
+      if (length > 0) this.bits(bits, length);
+      this.#pieces[this.#length++] = 0;
+      bits = from;
+      length = LONG;
+    }
+    this.#index[2 * id] = (this.#use << LENGTH_BITS) | length;
+    this.#index[2 * id + 1] = bits;
   }
 }
 

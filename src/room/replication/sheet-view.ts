@@ -31,6 +31,8 @@ export class SheetView {
   readonly #leaving: Bitset;
   /** Rows that the client knows to be at rest. What it has of them is as good as acknowledged at `#updatedAt`. */
   readonly #resting: Bitset;
+  /** The places of the words that have a row in view or leaving. In a large world these are few. */
+  readonly #words: Int32Array;
   readonly #baselines: Baselines;
   readonly #codebook: Codebook;
   readonly #ownTuning: Learnt = { tuning: undefined, times: 0, dueAt: 0 };
@@ -47,6 +49,7 @@ export class SheetView {
     this.#inView = bitsetFor(capacity);
     this.#leaving = bitsetFor(capacity);
     this.#resting = bitsetFor(capacity);
+    this.#words = new Int32Array(this.due.length);
     this.#baselines = new Baselines(capacity);
     this.#codebook = codebook;
     this.rowBytes = layout.bits.reduce((sum, bits) => sum + bits, 16) / 8;
@@ -69,16 +72,16 @@ export class SheetView {
   update(snapshot: number, view: Bitset, near: Bitset | undefined): void {
     const { changedAt, justChanged } = this.history;
     this.#reserve(changedAt.length);
-    const { due } = this;
+    const due = this.due.fill(0);
+    const wordCount = this.#listWords(view);
     const isNext = this.#updatedAt === snapshot - 1;
     let count = 0;
     let unsettled = 0;
-    for (let word = 0; word < view.length; word++) {
+    for (let place = 0; place < wordCount; place++) {
+      const word = this.#words[place]!;
       const seen = view[word]!;
       const seenBefore = this.#inView[word]!;
       const leaving = (this.#leaving[word]! | seenBefore) & ~seen;
-      due[word] = 0;
-      if ((seen | leaving) === 0) continue;
       const resting = (this.#resting[word]! &= seen);
       // Most rows were moving and still are, which needs no look at each.
       const moving = isNext ? seen & seenBefore & justChanged[word]! & ~resting & this.#baselines.steady[word]! : 0;
@@ -114,7 +117,8 @@ export class SheetView {
     let coder: RowCoder | undefined;
     let nextId = 0;
     let count = 0;
-    for (let word = 0; count < dueCount && (count === 0 || writer.length < fullBytes); word++) {
+    for (let place = 0; count < dueCount && (count === 0 || writer.length < fullBytes); place++) {
+      const word = this.#words[place]!;
       const all = due[word]!;
       if (all === 0) continue;
       const steady = baselines.steady[word]!;
@@ -144,13 +148,25 @@ export class SheetView {
     const baselines = this.#baselines;
     for (let at = from; at < to; at += LOG_STRIDE) {
       const word = log[at]!;
-      baselines.note(word, log[at + 1]! & ~log[at + 2]!);
       for (let gone = log[at + 2]!; gone !== 0; gone &= gone - 1) {
         const id = 32 * word + lowestBit(gone);
         if (snapshot >= baselines.sinceOf(id)) remove(this.#leaving, id);
       }
     }
-    if (to > from) baselines.commit(snapshot);
+    if (to > from) baselines.commit(snapshot, log, from, to);
+  }
+
+  /** With no branch, since a processor cannot guess which words are empty. */
+  #listWords(view: Bitset): number {
+    const words = this.#words;
+    const inView = this.#inView;
+    const leaving = this.#leaving;
+    let count = 0;
+    for (let word = 0; word < view.length; word++) {
+      words[count] = word;
+      count += Number((view[word]! | inView[word]! | leaving[word]!) !== 0);
+    }
+    return count;
   }
 
   #isDue(id: number, snapshot: number, staysInView: boolean, isWanted: boolean): boolean {
