@@ -209,10 +209,11 @@ export class RoomPlay implements Room<Scalars, Fields> {
   }
 
   reseat(changes: readonly SeatChange[], tick: number): void {
-    if (changes.length === 0) return;
-    this.#seats.apply(changes);
-    const roster = this.#members();
-    this.#waiting.push(() => (this.roster = roster));
+    for (const change of changes) this.#seats.change(change);
+    if (changes.some(({ type }) => type === 'join' || type === 'leave')) {
+      const roster = this.#members();
+      this.#waiting.push(() => (this.roster = roster));
+    }
     for (const { type, seat } of changes) this.raise(type, { seat, tick });
   }
 

@@ -3,13 +3,19 @@ import { NONE, type Seating } from '../game/runner.js';
 import type { SeatChange, Seated } from './protocol.js';
 
 export class Roster {
-  /** As of the last changes, with nobody coming or going. */
-  seating: Seating = { seats: NONE, away: NONE, joined: NONE, left: NONE };
   readonly #bySeat = new Map<number, Seated>();
+  /** Both are worked out when asked for, since a stall has hundreds of seats go away one by one. */
+  #seats: readonly number[] | undefined;
+  #seating: Seating | undefined;
 
   constructor(members: readonly Seated[] = []) {
     for (const member of members) this.#bySeat.set(member.seat, member);
-    this.#settle();
+  }
+
+  /** As of the last changes, with nobody coming or going. */
+  get seating(): Seating {
+    const seats = (this.#seats ??= [...this.#bySeat.keys()].sort(ascending));
+    return (this.#seating ??= { seats, away: seats.filter((seat) => this.at(seat)!.away), joined: NONE, left: NONE });
   }
 
   /** In order of seat. */
@@ -21,29 +27,25 @@ export class Roster {
     return this.#bySeat.get(seat);
   }
 
-  /** Returns the seating for the tick at which the changes take effect. Those that make no sense are passed over. */
+  /** Returns the seating for the tick at which the changes take effect. */
   apply(changes: readonly SeatChange[]): Seating {
     if (changes.length === 0) return this.seating;
-    const joined: number[] = [];
-    const left: number[] = [];
-    for (const change of changes) {
-      const { seat } = change;
-      const member = this.#bySeat.get(seat);
-      if (change.type === 'join') {
-        if (member) continue;
-        this.#bySeat.set(seat, { seat, peer: change.peer, profile: change.profile, away: false });
-        joined.push(seat);
-      } else if (change.type !== 'leave') {
-        if (member) this.#bySeat.set(seat, { ...member, away: change.type === 'away' });
-      } else if (this.#bySeat.delete(seat)) left.push(seat);
-    }
-    this.#settle();
-    return { ...this.seating, joined: joined.sort(ascending), left: left.sort(ascending) };
+    const made = changes.filter((change) => this.change(change));
+    const seatsOf = (kind: SeatChange['type']): number[] => made.flatMap(({ type, seat }) => (type === kind ? seat : [])).sort(ascending);
+    return { ...this.seating, joined: seatsOf('join'), left: seatsOf('leave') };
   }
 
-  #settle(): void {
-    const seats = [...this.#bySeat.keys()].sort(ascending);
-    this.seating = { seats, away: seats.filter((seat) => this.#bySeat.get(seat)!.away), joined: NONE, left: NONE };
+  /** One that makes no sense is passed over, and gives false. */
+  change(change: SeatChange): boolean {
+    const { type, seat } = change;
+    const member = this.#bySeat.get(seat);
+    if ((type === 'join') === (member !== undefined)) return false;
+    if (type === 'join') this.#bySeat.set(seat, { seat, peer: change.peer, profile: change.profile, away: false });
+    else if (type === 'leave') this.#bySeat.delete(seat);
+    else this.#bySeat.set(seat, { ...member!, away: type === 'away' });
+    if (type === 'join' || type === 'leave') this.#seats = undefined;
+    this.#seating = undefined;
+    return true;
   }
 }
 

@@ -10,6 +10,7 @@ const JUMP_MS = 300;
 class Recent {
   readonly #length: number;
   #samples: number[] = [];
+  #sorted: number[] = [];
 
   constructor(length: number) {
     this.#length = length;
@@ -20,16 +21,21 @@ class Recent {
   }
 
   add(sample: number): void {
-    if (this.#samples.push(sample) > this.#length) this.#samples.shift();
+    const sorted = this.#sorted;
+    if (this.#samples.push(sample) > this.#length) sorted.splice(sorted.indexOf(this.#samples.shift()!), 1);
+    let place = sorted.length;
+    for (; place > 0 && sorted[place - 1]! > sample; place--) sorted[place] = sorted[place - 1]!;
+    sorted[place] = sample;
   }
 
   clear(): void {
     this.#samples = [];
+    this.#sorted = [];
   }
 
   /** The sample that this share of them is below. */
   quantile(share: number): number {
-    return [...this.#samples].sort((a, b) => a - b)[Math.round(share * (this.#samples.length - 1))]!;
+    return this.#sorted[Math.round(share * (this.#samples.length - 1))]!;
   }
 }
 

@@ -2,7 +2,7 @@
 import { FlatMemory } from '../../game/memory.js';
 import type { Columns } from '../../game/t.js';
 import { FlatTable } from '../../game/table.js';
-import { add, list } from '../replication/bitset.js';
+import { add, has } from '../replication/bitset.js';
 import type { Frame, History } from '../replication/history.js';
 import { type ColumnLayout, settle, stepOf, unpack } from '../replication/layout.js';
 import { Pace } from '../replication/pace.js';
@@ -12,14 +12,21 @@ export interface Kept {
   readonly newest: number;
 }
 
+/** The rows of one snapshot, and how each goes on to the next. All who look between the two share it. */
+interface Span {
+  readonly ids: Int32Array;
+  readonly generations: Uint32Array;
+  /** For each column, in the order of `ids`. One that does not move has no steps, and a teleport's step is 0. */
+  readonly columns: readonly { values: Float64Array; steps: Float64Array | undefined }[];
+}
+
 export class Rewinder {
   readonly #history: History;
   readonly #columns: Columns;
   /** Each seat that looks in a tick gets a table of its own, and they are used again in the next. */
   readonly #tables: FlatTable[] = [];
   readonly #lent = new Map<number, FlatTable>();
-  #ids = new Int32Array(0);
-  #steps = new Float64Array(0);
+  readonly #spans = new Map<number, Span>();
 
   constructor(history: History, columns: Columns) {
     this.#history = history;
@@ -30,6 +37,11 @@ export class Rewinder {
     this.#lent.clear();
   }
 
+  /** The snapshots that are kept have changed. */
+  forget(): void {
+    this.#spans.clear();
+  }
+
   /** `time` is in snapshots. `own` rows are as they are now, since the client had them predicted. */
   seenBy(seat: number, time: number, kept: Kept, own: readonly number[]): FlatTable {
     const lent = this.#lent.get(seat);
@@ -38,52 +50,68 @@ export class Rewinder {
     this.#lent.set(seat, table);
     const { parts: now, sheet } = this.#history;
     const seen = FlatTable.partsOf(table);
-    const clamp = (snapshot: number): number => Math.max(kept.oldest, Math.min(kept.newest, snapshot));
-    const from = Math.floor(clamp(time));
-    const frames = [-1, 0, 1, 2].map((offset) => this.#history.at(clamp(from + offset)));
-    if (this.#ids.length < now.count[0]!) this.#ids = new Int32Array(2 * now.count[0]!);
-    const ids = this.#ids.subarray(0, list(now.live, this.#ids));
-    const drawn = ids.filter((id) => frames[1]!.generations[id] === now.generations[id]);
-    sheet.layout.columns.forEach((column, place) => {
-      const cells = seen.columns[place]!;
-      for (const id of drawn) cells[id] = unpack(column, frames[1]!.words, id * sheet.layout.width);
-      if (column.motion !== 'none') this.#interpolate(column, cells, drawn, frames, clamp(time) - from);
-      for (const id of own) cells[id] = now.columns[place]![id]!;
+    const from = Math.floor(clamp(time, kept));
+    const share = clamp(time, kept) - from;
+    const span = this.#spans.get(from) ?? this.#spanFrom(from, kept);
+    const { ids, generations } = span;
+    this.#spans.set(from, span);
+    sheet.layout.columns.forEach((column, index) => {
+      const cells = seen.columns[index]!;
+      const { values, steps } = span.columns[index]!;
+      // Between two values of a column's range there is no leaving it, unless the way goes round.
+      for (let place = 0; place < ids.length; place++) {
+        const value = steps ? values[place]! + share * steps[place]! : values[place]!;
+        cells[ids[place]!] = column.motion === 'round' ? settle(column, value) : value;
+      }
+      for (const id of own) cells[id] = now.columns[index]![id]!;
     });
     seen.live.fill(0);
-    for (const id of [...drawn, ...own.filter((each) => ids.includes(each))]) {
+    seen.count[0] = 0;
+    const show = (id: number): void => {
+      if (!has(now.live, id) || has(seen.live, id)) return;
       add(seen.live, id);
       seen.generations[id] = now.generations[id]!;
-    }
-    seen.count[0] = list(seen.live, this.#ids);
+      seen.count[0]!++;
+    };
+    for (const id of ids) if (generations[id] === now.generations[id]) show(id);
+    for (const id of own) show(id);
     return table;
   }
 
-  #interpolate(
-    column: ColumnLayout,
-    cells: Record<number, number>,
-    ids: Int32Array,
-    frames: Frame[],
-    share: number,
-  ): void {
+  #spanFrom(snapshot: number, kept: Kept): Span {
+    const { width, columns } = this.#history.sheet.layout;
+    const frames = [-1, 0, 1, 2].map((offset) => this.#history.at(clamp(snapshot + offset, kept)));
+    const { words, generations } = frames[1]!;
+    const all = new Int32Array(generations.length);
+    let count = 0;
+    for (let id = 0; id < generations.length; id++) if (generations[id] !== 0) all[count++] = id;
+    const ids = all.subarray(0, count);
+    const spanOf = (column: ColumnLayout): Span['columns'][number] => {
+      const values = new Float64Array(count);
+      for (let place = 0; place < count; place++) values[place] = unpack(column, words, ids[place]! * width);
+      return { values, steps: column.motion === 'none' ? undefined : this.#stepsOf(column, values, ids, frames) };
+    };
+    return { ids, generations, columns: columns.map(spanOf) };
+  }
+
+  #stepsOf(column: ColumnLayout, values: Float64Array, ids: Int32Array, frames: Frame[]): Float64Array {
     const { width } = this.#history.sheet.layout;
-    if (this.#steps.length < 2 * ids.length) this.#steps = new Float64Array(4 * ids.length);
-    const steps = this.#steps;
+    const steps = new Float64Array(ids.length);
+    const besides = new Float64Array(ids.length);
     const pace = new Pace();
     const at = ({ words, generations }: Frame, id: number, otherwise: number): number =>
       generations[id] === frames[1]!.generations[id] ? unpack(column, words, id * width) : otherwise;
-    ids.forEach((id, place) => {
-      const value = cells[id]!;
+    for (let place = 0; place < ids.length; place++) {
+      const id = ids[place]!;
+      const value = values[place]!;
       const next = at(frames[2]!, id, value);
       const before = stepOf(column, at(frames[0]!, id, value), value);
-      steps[2 * place] = stepOf(column, value, next);
-      steps[2 * place + 1] = Math.max(Math.abs(before), Math.abs(stepOf(column, next, at(frames[3]!, id, next))));
-      pace.observe(before, steps[2 * place]!);
-    });
-    ids.forEach((id, place) => {
-      const step = steps[2 * place]!;
-      if (!pace.isJump(step, steps[2 * place + 1]!)) cells[id] = settle(column, cells[id]! + share * step);
-    });
+      steps[place] = stepOf(column, value, next);
+      besides[place] = Math.max(Math.abs(before), Math.abs(stepOf(column, next, at(frames[3]!, id, next))));
+      pace.observe(before, steps[place]!);
+    }
+    for (let place = 0; place < ids.length; place++) if (pace.isJump(steps[place]!, besides[place]!)) steps[place] = 0;
+    return steps;
   }
 
   #createTable(): FlatTable {
@@ -91,4 +119,8 @@ export class Rewinder {
     const memory = new FlatMemory(FlatTable.requests(capacity, this.#columns));
     return new FlatTable(field, capacity, this.#columns, memory.allocate);
   }
+}
+
+function clamp(snapshot: number, { oldest, newest }: Kept): number {
+  return Math.max(oldest, Math.min(newest, snapshot));
 }

@@ -47,6 +47,7 @@ export class Senses {
   /** Of the seat that was last looked from. */
   #eye: Point | undefined;
   readonly #nimbi: number[] = [];
+  #widest = 0;
 
   constructor(simulation: Simulation, interest: Interest) {
     this.#simulation = simulation;
@@ -86,6 +87,7 @@ export class Senses {
       const { nimbus } = this.#senses[sense]!;
       this.#nimbi[sense] = typeof nimbus === 'number' ? nimbus : nimbus(values, seat);
     }
+    this.#widest = Math.max(...this.#nimbi);
   }
 
   /** Adds what the seat senses, and what of that is near. */
@@ -110,10 +112,11 @@ export class Senses {
 
   /** From 4 beside the eye to 1 at the edge of the widest nimbus. */
   nearness(field: string, id: number): number {
-    const [eye, rows] = [this.#eye, this.#fields.get(field)];
+    const eye = this.#eye;
+    const rows = this.#fields.get(field);
     if (!eye || !rows) return 2;
     const distance = Math.max(Math.abs(rows.x[id]! - eye.x), Math.abs(rows.y[id]! - eye.y));
-    return 4 - 3 * Math.min(1, distance / Math.max(...this.#nimbi) || 0);
+    return 4 - 3 * Math.min(1, distance / this.#widest || 0);
   }
 
   #ownPosition(seat: number): Point | undefined {

@@ -144,6 +144,7 @@ export class Simulation {
   /** Takes the next snapshot. After the last tick, its host goes on with this until every client has the last state. */
   capture(): void {
     this.#firstSnapshot = Math.min(this.#firstSnapshot, ++this.snapshot);
+    for (const { rewinder } of this.#rewinders.values()) rewinder.forget();
     this.ownership.update(this.roster.seating.seats);
     for (const history of this.histories) {
       const { kind, field } = history.sheet;

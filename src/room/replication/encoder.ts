@@ -11,6 +11,10 @@ import { SheetView } from './sheet-view.js';
 /** Leaves room for the link's own headers, so that a packet is not cut in two. */
 const PACKET_BYTES = 970;
 const REMEMBERED_PACKETS = 512;
+/** A claim's strength, in parts up to the utmost, and its place in the list share the 53 bits of a double. */
+const CLAIM_PARTS = 32;
+const UTMOST = 2 ** 23 - 1;
+const PLACES = 2 ** 30;
 
 export interface PacketSink {
   /** `packet` is only lent. */
@@ -40,18 +44,31 @@ export class Encoder {
     let bytes = 0;
     for (const view of this.views) bytes += view.dueCount * view.rowBytes;
     if (bytes <= budgetBytes) return false;
-    const claims: { view: SheetView; id: number; claim: number }[] = [];
-    for (const view of this.views.filter(({ dueCount }) => dueCount > 0)) {
-      forEach(view.due, (id) => claims.push({ view, id, claim: weigh(view, id) * ++view.waits[id]! }));
+    const claims = new Float64Array(this.views.reduce((sum, { dueCount }) => sum + dueCount, 0));
+    const views: SheetView[] = [];
+    const ids: number[] = [];
+    // A claim and its place are one number, since sorting numbers is many times as fast as sorting objects.
+    for (const view of this.views) {
+      if (view.dueCount === 0) continue;
+      forEach(view.due, (id) => {
+        const parts = Math.ceil(CLAIM_PARTS * weigh(view, id) * ++view.waits[id]!);
+        const strength = parts === Infinity ? UTMOST : Math.min(UTMOST - 1, parts);
+        claims[ids.length] = (UTMOST - strength) * PLACES + ids.length;
+        views.push(view);
+        ids.push(id);
+      });
       view.due.fill(0);
       view.dueCount = 0;
     }
     // Whatever the budget, the strongest claim is met, and so is what prediction rests on.
     let leftBytes = budgetBytes;
     let hasChosen = false;
-    for (const { view, id, claim } of claims.sort((a, b) => (a.claim === b.claim ? 0 : b.claim - a.claim))) {
+    for (const claim of claims.sort()) {
+      const place = claim & (PLACES - 1);
+      const view = views[place]!;
+      const id = ids[place]!;
       if ((leftBytes -= view.rowBytes) < 0 && hasChosen) break;
-      hasChosen = claim < Infinity;
+      hasChosen = claim >= PLACES;
       add(view.due, id);
       view.dueCount++;
       view.waits[id] = 0;

@@ -46,7 +46,11 @@ export class RowCoder implements BitSink {
     this.#newerWords = history.at(newer).words;
     this.#olderWords = history.at(older).words;
     this.#reach = newer === older ? 0 : (snapshot - newer) / (newer - older);
-    return Object.assign(this, { snapshot, newer, older, tuning });
+    this.snapshot = snapshot;
+    this.newer = newer;
+    this.older = older;
+    this.tuning = tuning;
+    return this;
   }
 
   /** After a `head` of at most 16 bits. A short row takes the same two steps whatever its length, which spares a branch. */
@@ -90,15 +94,19 @@ export class RowCoder implements BitSink {
   #code(id: number): void {
     const sizes = this.#sizes;
     const { slopes, orders } = this.tuning!;
+    const words = this.#words;
+    const newerWords = this.#newerWords;
+    const olderWords = this.#olderWords;
+    const reach = this.#reach;
     const from = this.#length;
     let bits = 0;
     let length = 0;
     for (let word = 0, at = id * sizes.length; word < sizes.length; word++, at++) {
       const size = sizes[word]!;
       const order = orders[word]!;
-      const held = this.#newerWords[at]!;
-      const guessed = slopes[word] ? guess(held, this.#olderWords[at]!, this.#reach, size) : held;
-      const residual = residualOf(this.#words[at]!, guessed, size);
+      const held = newerWords[at]!;
+      const guessed = slopes[word] ? guess(held, olderWords[at]!, reach, size) : held;
+      const residual = residualOf(words[at]!, guessed, size);
       const count = golombBitsOf(residual, order);
       if (length + count <= SHORT_BITS) {
         bits = (bits << count) | (residual + (1 << order));
