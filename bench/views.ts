@@ -8,7 +8,7 @@ import { bitsetFor, forEach, has } from '../src/room/replication/bitset.js';
 import { Replica } from '../src/room/replication/replica.js';
 import { encodeValue } from '../src/wire/value.js';
 import { type HerdOptions, herdGame } from '../test/support/herd.js';
-import { race, timeMs } from './support/measure.js';
+import { quantile, race, timeMs } from './support/measure.js';
 import type { Report } from './support/report.js';
 
 const VIEWS = 100;
@@ -81,8 +81,11 @@ function playmesh(options: HerdOptions): Contestant {
   return { tick, counts, seen: () => replica.tracks[sheet]!.size };
 }
 
-/** It is given playmesh's own grid, and only changes of visibility. Its setters, which round and track, are not timed. */
-function colyseus(): Contestant {
+/**
+ * It is given playmesh's own grid, and only changes of visibility. Its setters round the state and find what has
+ * changed, as playmesh's capture does, so both are timed.
+ */
+function colyseus(): Contestant & { readonly settersShare: () => number } {
   const position = () => t.quantized({ min: 0, max: SIDE, bits: 16 }); // eslint-disable-line @typescript-eslint/explicit-function-return-type
   const Entity = schema(
     { x: position(), y: position(), angle: t.angle({ bits: 8 }), health: t.uint8(), animation: t.uint8() },
@@ -101,14 +104,22 @@ function colyseus(): Contestant {
   const clients = Array.from({ length: VIEWS }, () => ({ view: new StateView(), seen: bitsetFor(COUNT) }));
   const [grid, sensed] = [new Grid(), bitsetFor(COUNT)];
   const counts = { bytes: 0, ticks: 0 };
+  const settersShares: number[] = [];
+  function assign(): void {
+    for (let id = 0; id < COUNT; id++) {
+      const entity = entities[id]!;
+      entity.x = rows.x[id]!;
+      entity.y = rows.y[id]!;
+      entity.angle = rows.angle[id]!;
+      entity.health = rows.health[id]!;
+      entity.animation = rows.animation[id]!;
+    }
+  }
   function tick(): number {
     simulation.advance(NO_TURN);
     counts.ticks++;
-    entities.forEach((entity, id) => {
-      [entity.x, entity.y, entity.angle] = [rows.x[id]!, rows.y[id]!, rows.angle[id]!];
-      [entity.health, entity.animation] = [rows.health[id]!, rows.animation[id]!];
-    });
-    return timeMs(() => {
+    const settersMs = timeMs(assign);
+    const restMs = timeMs(() => {
       grid.fill(ids, COUNT, rows.x, rows.y);
       clients.forEach(({ view, seen }, seat) => {
         const reach = {
@@ -130,8 +141,11 @@ function colyseus(): Contestant {
       for (const { view } of clients) counts.bytes += encoder.encodeView(view, sharedOffset, iterator).length;
       encoder.discardChanges();
     });
+    settersShares.push(settersMs / (settersMs + restMs));
+    return settersMs + restMs;
   }
-  return { tick, counts, seen: () => entities.filter((entity) => clients[0]!.view.has(entity)).length };
+  const seen = (): number => entities.filter((entity) => clients[0]!.view.has(entity)).length;
+  return { tick, counts, seen, settersShare: () => quantile(settersShares, 0.5) };
 }
 
 export function views(): Report {
@@ -154,8 +168,9 @@ export function views(): Report {
   return {
     figures: [
       { name: '@colyseus/schema', value: micros.rival / 1000, unit: 'ms a tick' },
+      { name: 'of that, in its setters', value: 100 * rival.settersShare(), unit: '%' },
       { name: 'playmesh', value: micros.own / 1000, unit: 'ms a tick' },
-      { name: 'playmesh, as a share of that', value: micros.own / micros.rival, unit: 'times', atMost: 0.25 },
+      { name: "playmesh, as a share of the rival's", value: micros.own / micros.rival, unit: 'times', atMost: 0.25 },
       { name: 'with far rows sent half as often', value: micros.usual / micros.rival, unit: 'times', atMost: 0.25 },
       { name: 'ten times the entities and area', value: micros.large / micros.own, unit: 'times as much', atMost: 3 },
       { name: '@colyseus/schema: each view', value: bytesOf(rival), unit: 'bytes a tick' },

@@ -31,7 +31,8 @@ export class Roster {
   apply(changes: readonly SeatChange[]): Seating {
     if (changes.length === 0) return this.seating;
     const made = changes.filter((change) => this.change(change));
-    const seatsOf = (kind: SeatChange['type']): number[] => made.flatMap(({ type, seat }) => (type === kind ? seat : [])).sort(ascending);
+    const seatsOf = (kind: SeatChange['type']): number[] =>
+      made.flatMap(({ type, seat }) => (type === kind ? seat : [])).sort(ascending);
     return { ...this.seating, joined: seatsOf('join'), left: seatsOf('leave') };
   }
 

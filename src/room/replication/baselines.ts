@@ -66,7 +66,8 @@ export class Baselines {
     for (let at = from; at < to; at += LOG_STRIDE) {
       const word = log[at]!;
       const arrived = log[at + 1]! & ~log[at + 2]!;
-      for (let bits = arrived & ~steady[word]!; bits !== 0; bits &= bits - 1) this.#advance(32 * word + lowestBit(bits), snapshot);
+      for (let bits = arrived & ~steady[word]!; bits !== 0; bits &= bits - 1)
+        this.#advance(32 * word + lowestBit(bits), snapshot);
       arrivedCount += sizeOf(arrived & steady[word]!);
     }
     if (!moves || arrivedCount === this.#steadyCount) return;

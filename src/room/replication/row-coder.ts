@@ -88,7 +88,8 @@ export class RowCoder implements BitSink {
 
   #writeLong(writer: BitWriter, from: number, head: number, headBits: number): void {
     writer.bits(head, headBits);
-    for (let at = from, piece; (piece = this.#pieces[at]!) !== 0; at++) writer.bits(piece >>> LENGTH_BITS, piece & LONG);
+    for (let at = from, piece; (piece = this.#pieces[at]!) !== 0; at++)
+      writer.bits(piece >>> LENGTH_BITS, piece & LONG);
   }
 
   #code(id: number): void {
