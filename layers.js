@@ -4,8 +4,8 @@ export const floors = [
   ['base', 'wire'],
   ['identity', 'link', 'game', 'space', 'motion'],
   ['peer', 'messaging'],
-  ['sync'],
-  ['match', 'room', 'remote', 'world', 'hub', 'doctor'],
+  ['sync', 'overlay'],
+  ['match', 'room', 'remote', 'store', 'world', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];

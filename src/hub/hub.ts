@@ -24,6 +24,7 @@ import { Codes } from './codes.js';
 import { Contacts } from './contacts.js';
 import { Directory } from './directory.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
+import { NoticeBoards } from './notice-boards.js';
 import { Registrar } from './registrar.js';
 import { Session } from './session.js';
 import { turnFor, type TurnOptions } from './turn.js';
@@ -58,6 +59,7 @@ export class HubCore {
   readonly #codes: Codes;
   readonly #directory: Directory;
   readonly #contacts: Contacts;
+  readonly #boards: NoticeBoards;
   readonly #relayed: TokenBucket;
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
@@ -71,6 +73,7 @@ export class HubCore {
     this.#registrar = new Registrar(env, this.#authority, limits);
     this.#codes = new Codes(env);
     this.#contacts = new Contacts(env);
+    this.#boards = new NoticeBoards(env);
     this.#relayed = new TokenBucket(limits.relayBytesPerSecond, limits.relayBytesPerSecond);
     this.#sweeper = new Alarm(env, (lateMs) => this.#sweep(lateMs));
   }
@@ -166,6 +169,12 @@ export class HubCore {
         return this.#contacts.meet(session, message);
       case 'part':
         return this.#contacts.part(session, message.name);
+      case 'pin':
+        return this.#boards.pin(session, message);
+      case 'unpin':
+        return this.#boards.unpin(session, message.board);
+      case 'browse':
+        return this.#boards.browse(session, message);
       case 'prod':
         return this.#ping(session);
       case 'ice':
@@ -248,5 +257,6 @@ export class HubCore {
     this.#codes.disconnected(session);
     this.#directory.disconnected(session);
     this.#contacts.disconnected(session);
+    this.#boards.disconnected(session);
   }
 }

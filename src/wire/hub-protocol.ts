@@ -2,6 +2,7 @@
 import { MAX_DATAGRAM_BYTES } from '../base/env.js';
 import { Certificate, key, peerId, signature } from './certificate.js';
 import { bool, bytes, hex, list, oneOf, optional, struct, text, u32, union, type ValueOf, varint } from './codec.js';
+import { MAX_BOARD_NAME_LENGTH, MAX_NOTICES_FOUND, note, Notice, point } from './notices.js';
 
 /** Covers every format on the wire. `challenge`, `wrongVersion` and the first two bytes of `hello` never change. */
 export const WIRE_VERSION = 1;
@@ -72,6 +73,7 @@ const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES) };
 /** Chosen by the peer, to match answers to a `join`. */
 const request = varint();
 const code = text(MAX_CODE_LENGTH);
+const board = text(MAX_BOARD_NAME_LENGTH);
 const members = list(GroupMember, MAX_GROUP_SIZE);
 const charter = {
   start: Start,
@@ -150,6 +152,10 @@ export const ToHub = union({
   /** Lists this peer in a network of peers, and asks for others in it. An anchor asks for other anchors. */
   meet: { request, name: text(MAX_NETWORK_NAME_LENGTH), isAnchor: bool },
   part: { name: text(MAX_NETWORK_NAME_LENGTH) },
+  /** Puts up this peer's one notice on a board, or replaces it. */
+  pin: { board, at: point, note },
+  unpin: { board },
+  browse: { request, board, near: point },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
@@ -184,6 +190,8 @@ export const FromHub = union({
   /** To a server, with the request of its `serve`. With a `room`, only a save of that room is to be opened. */
   open: { request, code, room: optional(hex(8)) },
   met: { request, peers: list(peerId, MAX_CONTACTS) },
+  /** The nearest notices, and who was the last to pin one, however long ago. */
+  notices: { request, notices: list(Notice, MAX_NOTICES_FOUND), lastPlayer: optional(key) },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 
