@@ -78,7 +78,10 @@ export class Exchange {
 
   /** Serves a procedure that is only told, and has nothing to answer. */
   hear<Request>(procedure: Procedure<Request, unknown>, handle: (request: Request, from: PeerId) => unknown): void {
-    this.serve(procedure, async (request, from) => void (await handle(request, from)));
+    this.serve(procedure, async (request, from) => {
+      await handle(request, from);
+      return undefined;
+    });
   }
 
   /** Undefined if the peer declines, is silent, or takes too long. A peer may ask itself. */
@@ -144,6 +147,10 @@ export class Exchange {
   /** `via` has a link to `to`, and can carry the call if the hub cannot. */
   introduce(to: PeerId, via: PeerId): void {
     if (!this.peer.hub.online && to !== via) this.#wireTo(to, via);
+  }
+
+  isLinked(to: PeerId): boolean {
+    return to === this.peer.id || this.#wires.get(to)?.connection.line !== undefined;
   }
 
   /** Undefined until the link has found its path and measured it. */

@@ -135,6 +135,11 @@ export class Neighbours {
     }
   }
 
+  /** After a change of this peer's card. */
+  tellCard(id: PeerId): void {
+    if (this.#isOpen) this.#exchange.tell(id, HELLO, this.#greetingFor(id));
+  }
+
   tellStanding({ id, isNeeded }: Neighbour): void {
     this.#exchange.tell(id, STANDING, { needed: isNeeded, coordinates: this.coordinates });
   }
