@@ -1,4 +1,5 @@
 // Everything that the engine needs from the world. A browser, Node and the simulator each supply it.
+import type { Disk } from './disk.js';
 
 /** The largest datagram that any pipe must carry. */
 export const MAX_DATAGRAM_BYTES = 1100;
@@ -100,7 +101,7 @@ export interface Cipher {
   open(nonce: Uint8Array, sealed: Uint8Array, associated?: Uint8Array): Uint8Array | undefined;
 }
 
-/** What certificates and links rest on. Nothing made with it is kept for long, so the simulator may use stand-ins. */
+/** What certificates, links and stores rest on. Nothing made with it leaves a simulation, so the simulator may use stand-ins. */
 export interface LinkCrypto {
   readonly ed25519: Ed25519;
   exchangeKeyOf(secret: Uint8Array): Promise<ExchangeKey>;
@@ -119,6 +120,8 @@ export interface Env extends Clock {
   readonly playerShelf: Shelf;
   /** This peer's alone, and kept across a reload. */
   readonly peerShelf: Shelf;
+  /** A volume of that name which nobody else has open. Where there is no disk, one in memory. */
+  openDisk(name: string): Promise<Disk>;
   /** Where the hub is, for messages. */
   readonly hubAddress: string;
   /** Messages that are sent before the socket has opened wait for it. */

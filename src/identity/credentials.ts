@@ -12,7 +12,7 @@ export class Credentials {
   /** Until the hub has answered, the one from before a reload, if there is one. */
   certificate: Certificate | undefined;
   readonly #env: Env;
-  readonly #playerKey: SigningKey;
+  readonly playerKey: SigningKey;
 
   static async open(env: Env, playerSecret: Uint8Array): Promise<Credentials> {
     const { crypto } = env;
@@ -22,19 +22,19 @@ export class Credentials {
 
   private constructor(env: Env, playerKey: SigningKey, linkKey: ExchangeKey) {
     this.#env = env;
-    this.#playerKey = playerKey;
+    this.playerKey = playerKey;
     this.linkKey = linkKey;
     this.certificate = decode(Certificate, fromHex(env.peerShelf.get(SHELF_KEY) ?? ''));
   }
 
   get player(): string {
-    return toHex(this.#playerKey.publicKey);
+    return toHex(this.playerKey.publicKey);
   }
 
   /** Answers the hub's challenge. */
   async application(nonce: string): Promise<Pick<Message<ToHub, 'hello'>, 'player' | 'linkKey' | 'proof' | 'earlier'>> {
     const linkKey = toHex(this.linkKey.publicKey);
-    const proof = toHex(await this.#playerKey.sign(provedBytes(nonce, linkKey)));
+    const proof = toHex(await this.playerKey.sign(provedBytes(nonce, linkKey)));
     return { player: this.player, linkKey, proof, earlier: this.certificate };
   }
 

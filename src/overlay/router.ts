@@ -48,7 +48,7 @@ interface Service {
 
 export class Router {
   /** For a peer outside the ring: the members through which it goes, best first. */
-  gateways: (() => PeerId[]) | undefined;
+  gateways: ((key: Place) => PeerId[]) | undefined;
   /** A peer that is still looking for its place would take itself for the root of every key, so requests wait. */
   joining: Promise<void> | undefined;
   /** How many requests of this peer's have been answered, and the hops that they took. */
@@ -113,7 +113,7 @@ export class Router {
 
   #nextHops(key: Place): PeerId[] {
     const { self, leaves, all } = this.#neighbours;
-    const ids = this.gateways?.() ?? nextHops(self.place, key, leaves, all).map(({ id }) => id);
+    const ids = this.gateways?.(key) ?? nextHops(self.place, key, leaves, all).map(({ id }) => id);
     return ids.filter((id) => !this.#exchange.isSilent(id));
   }
 

@@ -1,6 +1,8 @@
 // The simulated world: it gives each peer and the hub an Env, and carries out what a scenario does to them.
 import { checkOption } from '../base/check.js';
+import { DISK_ID_BYTES } from '../base/disk.js';
 import type { Env, HubEnv, Shelf, Socket, SocketEvents, Transport } from '../base/env.js';
+import { MemoryDevice } from '../base/memory-disk.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
 import { portableEd25519 } from '../identity/portable-curves.js';
@@ -20,12 +22,14 @@ const USUAL_CLOCK_DRIFT = 0.000_05;
 const USUAL_UPLOAD_BYTES_PER_SECOND = 12_500_000;
 /** The hub's date when a simulation begins: the start of 2030. */
 const FIRST_DATE_MS = 1_893_456_000_000;
+const DISK_WRITE_MS = 1;
 const TRANSPORTS_OF: Record<string, readonly Transport[]> = { true: ['webrtc'], udp: ['udp', 'webrtc'], false: [] };
 
 interface Resident {
   readonly machine: Machine;
   readonly playerShelf: Shelf;
   readonly peerShelf: Shelf;
+  readonly device: MemoryDevice;
 }
 
 export class SimWorld implements Sim {
@@ -86,9 +90,11 @@ export class SimWorld implements Sim {
     const resident = {
       playerShelf: new Map<string, string>(),
       peerShelf: new Map<string, string>(),
+      device: new MemoryDevice(index.toString(16).padStart(2 * DISK_ID_BYTES, '0')),
       ...earlier,
       machine,
     };
+    resident.device.release();
     const peer = await openPeer(this.#envOf(resident, TRANSPORTS_OF[String(direct)]!), options);
     this.#residents.set(peer, resident);
     return peer;
@@ -155,12 +161,17 @@ export class SimWorld implements Sim {
     return { ...this.#resident(peer).machine.traffic };
   }
 
+  /** For tests that fill, wipe or damage it. */
+  deviceOf(peer: Peer): MemoryDevice {
+    return this.#resident(peer).device;
+  }
+
   #resident(peer: Peer): Resident {
     checkOption.that(this.#residents.has(peer), 'The peer', "what this simulation's `await sim.connect()` gave", peer);
     return this.#residents.get(peer)!;
   }
 
-  #envOf({ machine, playerShelf, peerShelf }: Resident, transports: readonly Transport[]): Env {
+  #envOf({ machine, playerShelf, peerShelf, device }: Resident, transports: readonly Transport[]): Env {
     return {
       ...clockOf(machine),
       ed25519: portableEd25519,
@@ -168,6 +179,7 @@ export class SimWorld implements Sim {
       log: (error) => console.error(error),
       playerShelf,
       peerShelf,
+      openDisk: (name) => device.open(name, machine, DISK_WRITE_MS),
       hubAddress: 'the simulated address',
       openHubSocket: (events) => this.#openHubSocket(machine, events),
       transports,

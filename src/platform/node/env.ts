@@ -1,6 +1,7 @@
 // The Env of a Node process.
 import { WebSocket } from 'ws';
 import type { Env } from '../../base/env.js';
+import { memoryDisks } from '../../base/memory-disk.js';
 import { openSocket, type StandardSocket } from '../browser/socket.js';
 import { isOnLoopback } from './addresses.js';
 import { nodeClock } from './clock.js';
@@ -23,6 +24,7 @@ export function nodeEnv(socketUrl: string, { dataDir, udpPort }: { dataDir?: str
     playerShelf: dataDir === undefined ? new Map<string, string>() : new DataFolder(dataDir),
     // Two processes may share a folder, and must still be two peers.
     peerShelf: new Map<string, string>(),
+    openDisk: memoryDisks(nodeClock),
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl, options) as unknown as StandardSocket, events),
     ...nodePipes({ onLoopback: isOnLoopback(socketUrl), udpPort, log }),
