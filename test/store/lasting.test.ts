@@ -7,7 +7,8 @@ import { bytesOf, codeOf, holdersOf, player, players, textOf } from '../support/
 const run = (scenario) => simulate({ seed: 2, network: { rttMs: 60, jitterMs: 5, loss: 0.01 } }, scenario);
 const keysUpTo = (count) => Array.from({ length: count }, (_, index) => `key ${index}`);
 const putAll = ({ store }, keys) => Promise.all(keys.map((key) => store.put(key, bytesOf(key), { writers: 'anyone' })));
-const getAll = ({ store }, keys, options) => Promise.all(keys.map(async (key) => textOf(await store.get(key, options))));
+const getAll = ({ store }, keys, options) =>
+  Promise.all(keys.map(async (key) => textOf(await store.get(key, options))));
 
 test('every object is there when all its first holders have crashed', () =>
   run(async (sim) => {
@@ -60,7 +61,8 @@ test.each([
   run(async (sim) => {
     const all = await players(sim, 6, options);
     const forks = [];
-    for (const { store } of all) store.on('fork', ({ key, kept, lost }) => forks.push([key, textOf(kept), textOf(lost)]));
+    for (const { store } of all)
+      store.on('fork', ({ key, kept, lost }) => forks.push([key, textOf(kept), textOf(lost)]));
     await putAll(all[0], ['shared', 'untouched']);
     await sim.sleep(3000);
     sim.partition([all[0].peer, all[1].peer]);
@@ -130,7 +132,11 @@ test('a full disk is reported and not counted, a wiped one is written again, and
     expect([errors, contents.size]).toEqual([['disk-full', 'disk-evicted'], size]);
 
     const { overlay: held } = store.held;
-    for (const [name, bytes] of contents) contents.set(name, bytes.map((byte, index) => (index === 9 ? ~byte : byte)));
+    for (const [name, bytes] of contents)
+      contents.set(
+        name,
+        bytes.map((byte, index) => (index === 9 ? ~byte : byte)),
+      );
     const back = await player(sim, { copies: { overlay: 3, group: 0 } }, { as: peer });
     await sim.sleep(20_000);
     expect(back.store.held.overlay).toBe(held);
@@ -141,10 +147,14 @@ test('two peers on one disk count as one copy', () =>
   run(async (sim) => {
     const tabs = [{ peer: await sim.connect() }, { peer: await sim.connect() }];
     sim.deviceOf(tabs[1].peer).id = sim.deviceOf(tabs[0].peer).id;
-    const both = await Promise.all(tabs.map(async ({ peer }) => ({ peer, store: await openStore(peer, { name: 'world' }) })));
+    const both = await Promise.all(
+      tabs.map(async ({ peer }) => ({ peer, store: await openStore(peer, { name: 'world' }) })),
+    );
     const other = await player(sim);
     const keys = keysUpTo(10);
     await putAll(other, keys);
     await sim.sleep(3000);
-    expect(keys.map((key) => [holdersOf(both, key).length, holdersOf([other], key).length])).toEqual(keys.map(() => [1, 1]));
+    expect(keys.map((key) => [holdersOf(both, key).length, holdersOf([other], key).length])).toEqual(
+      keys.map(() => [1, 1]),
+    );
   }));

@@ -33,7 +33,9 @@ test('of many who grab one chest at once, one gets it, and a counter misses nobo
     const all = await players(sim, 14);
     await all[0].store.put('chest', bytesOf('gold'), { writers: 'anyone' });
     const grabs = await Promise.all(
-      all.map(({ store, peer }) => store.update('chest', (chest) => (textOf(chest) === 'gold' ? bytesOf(peer.id) : undefined))),
+      all.map(({ store, peer }) =>
+        store.update('chest', (chest) => (textOf(chest) === 'gold' ? bytesOf(peer.id) : undefined)),
+      ),
     );
     const winners = all.filter((_, index) => grabs[index].written);
     expect(winners.length).toBe(1);
@@ -43,7 +45,12 @@ test('of many who grab one chest at once, one gets it, and a counter misses nobo
     const counts = await Promise.all(all.map(({ store }) => store.update('count', add, { writers: 'anyone' })));
     const inOrder = counts.map(({ entry }) => entry).sort((a, b) => a.version - b.version);
     expect(inOrder.map(({ value }) => value[0])).toEqual(all.map((_, index) => index + 1));
-    expect(inOrder.at(-1).earlierWriters).toEqual(inOrder.slice(1, -1).map(({ writer }) => writer).reverse());
+    expect(inOrder.at(-1).earlierWriters).toEqual(
+      inOrder
+        .slice(1, -1)
+        .map(({ writer }) => writer)
+        .reverse(),
+    );
   }));
 
 test('watchers hear of writes, deletes and expiry, and near lists what is live', () =>

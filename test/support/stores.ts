@@ -20,13 +20,22 @@ export async function player(sim: Sim, options: Options = {}, peerOptions: SimPe
 }
 
 /** They come all at once. */
-export function players(sim: Sim, count: number, options: Options | ((index: number) => Options) = {}): Promise<Player[]> {
-  return Promise.all(Array.from({ length: count }, (_, index) => player(sim, typeof options === 'function' ? options(index) : options)));
+export function players(
+  sim: Sim,
+  count: number,
+  options: Options | ((index: number) => Options) = {},
+): Promise<Player[]> {
+  return Promise.all(
+    Array.from({ length: count }, (_, index) => player(sim, typeof options === 'function' ? options(index) : options)),
+  );
 }
 
 /** The code of the error that it rejects with. */
 export function codeOf(promise: Promise<unknown>): Promise<string | undefined> {
-  return promise.then(() => undefined, (error: unknown) => (error as { code: string }).code);
+  return promise.then(
+    () => undefined,
+    (error: unknown) => (error as { code: string }).code,
+  );
 }
 
 export function holdersOf(everyone: readonly Player[], key: string, tier: 'records' | 'copies' = 'records'): Player[] {
