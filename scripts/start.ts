@@ -1,4 +1,5 @@
 // `npm start`: builds the examples and serves them with a hub, on PORT and HOST, and is the arena's dedicated server.
+// With `--bots COUNT` it also fills the commons.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
@@ -9,6 +10,7 @@ import { startHub } from 'playmesh/hub';
 import { serveRooms } from 'playmesh/server';
 import { renderUnicodeCompact } from 'uqr';
 import { arena } from '../examples/arena/game.js';
+import { readBotCount, startBots } from '../examples/commons/bots.js';
 import { buildDoctorPage } from './doctor-page.js';
 
 const DEFAULT_PORT = 8080;
@@ -25,12 +27,15 @@ function readPort(text = ''): number {
   throw new PlaymeshError('bad-option', message);
 }
 
-function readHost(args: readonly string[], host = ''): string {
-  const unknown = args.find((arg) => arg !== '--lan');
-  if (unknown !== undefined) {
-    throw new PlaymeshError('bad-option', `Unknown option ${unknown}. Use --lan, or set PORT and HOST.`);
+function readOptions(args: readonly string[]): { isOnLan: boolean; botCount: number } {
+  const options = { isOnLan: false, botCount: 0 };
+  const words = args.flatMap((arg) => arg.split('='));
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (word === '--lan') options.isOnLan = true;
+    else if (word === '--bots') options.botCount = readBotCount(words.shift());
+    else throw new PlaymeshError('bad-option', `Unknown option ${word}. Use --lan or --bots 30, or set PORT and HOST.`);
   }
-  return args.length > 0 ? '0.0.0.0' : host || '127.0.0.1';
+  return options;
 }
 
 /** Where another device can reach a server that is bound to `host`, the likeliest first. */
@@ -94,7 +99,8 @@ function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: 
 
 async function start(): Promise<void> {
   const port = readPort(process.env.PORT);
-  const host = readHost(process.argv.slice(2), process.env.HOST);
+  const { isOnLan, botCount } = readOptions(process.argv.slice(2));
+  const host = isOnLan ? '0.0.0.0' : process.env.HOST || '127.0.0.1';
   const addresses = lanAddresses(host);
 
   // A directory for each run, so that two at once do not build over each other.
@@ -114,7 +120,9 @@ async function start(): Promise<void> {
     throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
   });
   const server = await serveArena(hub.url, serverKey);
-  close = () => server.close().then(() => hub.close());
+  const stopBots = botCount > 0 ? await startBots(hub.url, botCount) : undefined;
+  close = () => Promise.all([server.close(), stopBots?.()]).then(() => hub.close());
+  if (botCount > 0) console.log(`${botCount} bots are in Jelly Commons, which the menu links to.`);
   printLinks(new URL(hub.url), host, addresses);
 }
 

@@ -10,7 +10,7 @@ import { Sound } from './sound.js';
 const MAX_FRAME_SECONDS = 0.1;
 
 /** For the console and for tests: `playmesh.peer.links()`, `playmesh.match.stats`. */
-export const exposed: { peer?: unknown; match?: unknown; room?: unknown } = {};
+export const exposed: { peer?: unknown; match?: unknown; room?: unknown; world?: unknown } = {};
 
 export class Page<I extends Scalars, S extends Fields> {
   readonly #presentation: Presentation<I, S>;

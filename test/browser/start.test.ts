@@ -38,14 +38,17 @@ test('it serves the game on loopback, keeps its port from a second run, and tidi
   expect(server.builds()).toEqual([]);
 });
 
-test('with HOST=0.0.0.0 it prints a link and a QR code for a phone', async ({ skip }) => {
+test('with HOST=0.0.0.0 it prints a link and a QR code for a phone, and with --bots it fills the commons', async ({
+  skip,
+}) => {
   const { address, prefix, remove } = createNetwork();
   onTestFinished(remove);
   skip(address === undefined, 'without a network namespace it would listen on the real network');
-  const server = start({ prefix, env: { HOST: '0.0.0.0' } });
+  const server = start({ prefix, args: ['--bots', '3'], env: { HOST: '0.0.0.0' } });
   const [link, lanLink] = await server.links();
   expect(lanLink).toBe(link.replace('127.0.0.1', address!));
   expect(server.output.stdout).toContain('█');
+  expect(server.output.stdout).toContain('3 bots are in Jelly Commons');
   expect(await server.stop('SIGTERM')).toBe(0);
 });
 
@@ -53,6 +56,7 @@ test.each(['eighty', '65536'])('it refuses PORT=%s in one line', async (PORT) =>
   await expectRefusal(start({ env: { PORT } }), /PORT must be a whole number/);
 });
 
-test('it refuses an unknown option in one line', async () => {
+test('it refuses an unknown option or a bad one in one line', async () => {
+  await expectRefusal(start({ args: ['--bots', 'many'] }), /number of bots from 1/);
   await expectRefusal(start({ args: ['--wan'] }), /Unknown option --wan/);
 });

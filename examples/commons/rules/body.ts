@@ -5,7 +5,7 @@ import { obstacleNear, SIZE } from './map.js';
 /** What a motion model is told of a body, beside its position. */
 export const INPUTS = ['heading', 'steer', 'push', 'kart'] as const;
 
-export const KART_SPEED = 16;
+const KART_SPEED = 16;
 const WALK_SPEED = 5;
 const RADIUS = { walking: 0.5, driving: 0.8 };
 /** Of the speed towards a surface, the share that comes back. */

@@ -23,9 +23,13 @@ export function obstacleIn(column: number, row: number): Obstacle | undefined {
   const x = (column + 0.3 + 0.4 * dice(1)) * PLOT;
   const y = (row + 0.3 + 0.4 * dice(2)) * PLOT;
   const radius = 0.8 + 0.6 * dice(3);
+  return isLawn(x, y, radius) ? { kind: dice(4) < 0.7 ? 'tree' : 'rock', x, y, radius } : undefined;
+}
+
+/** Whether a circle is clear of the lanes and the plaza. */
+export function isLawn(x: number, y: number, radius: number): boolean {
   const isOnLane = Math.min(toLane(x), toLane(y)) < LANE_WIDTH / 2 + radius;
-  if (isOnLane || Math.hypot(x - PLAZA.x, y - PLAZA.y) < PLAZA.radius + radius) return undefined;
-  return { kind: dice(4) < 0.7 ? 'tree' : 'rock', x, y, radius };
+  return !isOnLane && Math.hypot(x - PLAZA.x, y - PLAZA.y) >= PLAZA.radius + radius;
 }
 
 /** The only obstacle that a mover at this point can touch. */

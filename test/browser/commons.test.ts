@@ -1,0 +1,86 @@
+// The commons in a real browser, among 30 bots in two Node processes of their own.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import type { Page } from 'playwright-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { open, until } from '../support/browser-match.js';
+import { describeInBrowsers } from '../support/browser.js';
+
+async function fill(prefix: string[], origin: string, count: number) {
+  const [command, ...args] = [...prefix, process.execPath, '--import', 'tsx', 'examples/commons/fill.ts'];
+  const child = spawn(command, [...args, origin, String(count)], {
+    cwd: fileURLToPath(new URL('../..', import.meta.url)),
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const output = { stderr: '' };
+  child.stderr.on('data', (text) => (output.stderr += text));
+  const [first] = await Promise.race([once(child.stdout, 'data'), once(child, 'close')]);
+  expect(String(first), output.stderr).toContain(`${count} bots are in the commons`);
+  return output;
+}
+
+/** Bots within earshot answer a greeting by name, and one may have to come by first. */
+async function expectAnswer(page: Page, greeting: string) {
+  const isAnswered = async () => {
+    await page.evaluate('answers.length = 0');
+    await page.getByLabel('Say something nearby').fill(greeting);
+    await page.keyboard.press('Enter');
+    await page.waitForTimeout(700);
+    return page.evaluate('answers.length > 0');
+  };
+  await expect.poll(isAnswered, { timeout: 15_000 }).toBe(true);
+}
+
+/** The mesh view has bots send their true positions. Those of moving bots are compared with where the page has them. */
+async function expectTruePredictions(page: Page) {
+  await page.evaluate('errors.length = 0');
+  await until(page, 'errors.length >= 60');
+  const errors = await page.evaluate<number[]>('errors.toSorted((a, b) => a - b)');
+  expect(errors[errors.length >> 1]).toBeLessThan(2);
+}
+
+const LISTEN = `{
+  Object.assign(window, { answers: [], errors: [] });
+  const earlier = new Map();
+  const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+  playmesh.world.on('message', ({ from, name, data }) => {
+    if (name === 'say' && data === 'Good day, Ada!') answers.push(from);
+    const shown = name === 'here' && playmesh.world.neighbors().find(({ id }) => id === from);
+    if (!shown) return;
+    if (gap(data, earlier.get(from) ?? data) > 0.3) errors.push(gap(shown, data));
+    earlier.set(from, data);
+  });
+}`;
+
+describeInBrowsers('the commons', (lab) => {
+  test('a browser and 30 Node bots share it, and go on when the hub is killed', async () => {
+    const server = await lab().serve();
+    const { origin } = new URL(server.link);
+    const fillHalf = () => fill(lab().network.prefix, origin, 15);
+    const [page, ...bots] = await Promise.all([open(lab().profile(0), origin), fillHalf(), fillHalf()]);
+    await page.getByRole('link', { name: 'Jelly Commons' }).click();
+    await page.getByLabel('Your name').fill('Ada');
+    await page.getByRole('button', { name: 'Enter the commons' }).click();
+    await until(page, 'window.playmesh?.world?.neighbors().length >= 6');
+    await page.evaluate(LISTEN);
+
+    await expectAnswer(page, 'Hello <b>all</b>');
+    await page.getByRole('log').getByText('Good day, Ada!').last().waitFor();
+    await page.keyboard.press('KeyM');
+    await page.getByText('Voronoi cells').waitFor();
+    await expectTruePredictions(page);
+
+    await server.stop('SIGKILL');
+    // Bots go on meeting the page, so links are still being made, with nobody but peers to introduce them.
+    await page.evaluate(`window.known = new Set(playmesh.peer.links().map(({ peer }) => peer))`);
+    await page.keyboard.press('KeyK');
+    await page.keyboard.down('KeyD');
+    await page.waitForTimeout(1500);
+    await page.keyboard.up('KeyD');
+    await until(page, `playmesh.peer.links().some(({ peer, path }) => path === 'direct' && !known.has(peer))`);
+    await expectTruePredictions(page);
+    await expectAnswer(page, 'Hello again');
+    expect(bots.map(({ stderr }) => stderr)).toEqual(['', '']);
+  });
+});
