@@ -22,6 +22,8 @@ export type Known = Contact<Tie>;
 export class Contacts {
   /** Contacts that have lost their last feed since this was last emptied. */
   readonly strayed: Known[] = [];
+  /** All but those that a leader tells of and that are too far to matter for the overlay. In a crowd that is few. */
+  readonly near = new Set<Known>();
   readonly #clock: Clock;
   readonly #rules: Rules;
   readonly #self: PeerId;
@@ -115,6 +117,7 @@ export class Contacts {
     const contact = this.#byId.get(id) ?? new Contact<Tie>(this.#rules, id, report, this.#clock.nowMs());
     const feed: Feed<Tie> = { from: tie, handle, contact, hops, report };
     this.#byId.set(id, contact);
+    this.near.add(contact);
     tie.inflows.set(handle, feed);
     if (handle === 0) tie.contact = contact;
     contact.feeds.push(feed);
@@ -146,6 +149,7 @@ export class Contacts {
     this.#endOutflows(contact, false);
     contact.best = undefined;
     this.#byId.delete(contact.id);
+    this.near.delete(contact);
   }
 
   /** Follows the best feed, drops the spare ones, and tells the followers. */
@@ -164,6 +168,7 @@ export class Contacts {
       for (const feed of contact.feeds.filter((each) => each !== best && isOptional(each))) this.#mute(feed);
     }
     if (best === earlier && best.report === contact.report && !isRerouted) return;
+    if (best.report.stance !== contact.report.stance) this.near.add(contact);
     if (best.report !== contact.report) contact.take(best.report, nowMs);
     if (best.hops >= MAX_HOPS) return this.#endOutflows(contact, false);
     if (best.from.outflows.has(contact)) this.#endOutflow(contact, best.from, false);

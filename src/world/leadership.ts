@@ -8,7 +8,7 @@ import type { Entrance, EntranceParts } from './entrance.js';
 import type { Posts } from './posts.js';
 import type { Post, Said } from './protocol.js';
 import { nimbusOf } from './self.js';
-import { serve } from './service.js';
+import { serve, SERVE_EVERY_MS } from './service.js';
 import type { Tie } from './tie.js';
 
 /** How long the first in line waits, for news of a leader that it has not met yet, and how much longer each next one. */
@@ -32,6 +32,7 @@ export class Leadership {
   readonly #leaderLinks: number;
   #vacantSinceMs: number | undefined;
   #busyAtMs = 0;
+  #serveDueMs = 0;
 
   constructor(parts: EntranceParts, entrance: Entrance, posts: Posts, leaderLinks: number) {
     this.#parts = parts;
@@ -113,7 +114,7 @@ export class Leadership {
   #lead(post: Post, nowMs: number): void {
     const { self, view, contacts, ties } = this.#parts;
     const members = this.#served('member').filter(({ isUsable }) => isUsable);
-    const leaders = [...contacts.all()].filter(({ best, report, isWanted }) => best && report.stance.post && isWanted);
+    const leaders = [...contacts.near].filter(({ best, report, isWanted }) => best && report.stance.post && isWanted);
     if (members.length >= IDLE_SHARE * FULL_SHARE * this.#leaderLinks) this.#busyAtMs = nowMs;
     const place = this.#posts.keep(post);
     if (
@@ -128,7 +129,10 @@ export class Leadership {
     const widest = Math.max(self.nimbus, ...members.map(({ contact }) => nimbusOf(contact!.report.stance)));
     view.watch = Math.min(widest, MOST_WATCH * self.nimbus);
     this.#workWith(leaders, post, nowMs);
-    for (const tie of ties.all()) if (tie.serves !== 'none') serve(tie, contacts, nowMs);
+    if (nowMs < this.#serveDueMs) return;
+    this.#serveDueMs = nowMs + SERVE_EVERY_MS;
+    for (const contact of contacts.all()) contact.locate(nowMs);
+    for (const tie of ties.all()) if (tie.serves !== 'none') serve(tie, contacts, view.closingSpeed, nowMs);
   }
 
   #yieldsTo({ id, report }: Known, own: Post, nowMs: number): boolean {

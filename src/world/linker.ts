@@ -2,7 +2,7 @@
 // who will stay near longest, before they are in range, and drops late. Neighbours pass on the reports of the rest.
 import { TokenBucket } from '../base/token-bucket.js';
 import type { Point } from '../game/types.js';
-import { leastOf } from '../space/geometry.js';
+import { distance, leastOf } from '../space/geometry.js';
 import type { Contacts, Known } from './contacts.js';
 import type { Self } from './self.js';
 import type { Tie } from './tie.js';
@@ -10,14 +10,16 @@ import type { Ties } from './ties.js';
 import type { View } from './view.js';
 
 /** Dials a second, and in a burst: those that only make things better, and those without which players would be missed. */
-const COMFORT = [0.15, 12] as const;
-const NEED = [1, 16] as const;
+const COMFORT = [0.15, 10] as const;
+const NEED = [0.8, 10] as const;
 const MAX_DIALLING = 4;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
 const DROP_AFTER_MS = 3000;
 const LONGEST_STAY_SECONDS = 60;
 const ENCLOSING_WEIGHT = 3;
+/** For a contact that no neighbour is known to have a link to, so that dialling it may take the hub. */
+const STRANGER_WEIGHT = 0.02;
 
 export class Linker {
   /** Set while a leader serves this peer, which then needs few ties of its own. */
@@ -50,9 +52,12 @@ export class Linker {
     return this.connect(peer);
   }
 
+  /** If no neighbour is known to have a link to the peer, the one nearest to it is the likeliest. */
   connect(peer: string): Tie | undefined {
-    const best = this.#contacts.find(peer)?.best;
-    return this.#ties.ensure(peer, best?.hops === 1 ? best.from.peer : undefined);
+    const contact = this.#contacts.find(peer);
+    const gapTo = (tie: Tie): number => (tie.isUsable && contact ? distance(tie.contact!, contact) : Infinity);
+    const introducer = contact?.hops === 1 ? contact.best!.from : leastOf(this.#ties.all(), gapTo);
+    return this.#ties.ensure(peer, introducer?.peer);
   }
 
   makeRoom(): void {
@@ -86,7 +91,7 @@ export class Linker {
       (isEnclosing || lacksCover || !this.isServed) &&
       !this.#ties.find(id) &&
       !this.#ties.isShunned(id, nowMs);
-    const best = leastOf(this.#contacts.all(), (each) =>
+    const best = leastOf(this.#contacts.near, (each) =>
       isCandidate(each) ? -this.#worthOf(each, velocity) : Infinity,
     );
     if (best === undefined) return false;
@@ -101,7 +106,7 @@ export class Linker {
   #worthOf(contact: Known, velocity: Point): number {
     const { reach, margin } = this.#view;
     const stay = staySeconds(this.#self, velocity, contact, Math.max(reach + margin, 1.5 * contact.distance));
-    return stay * contact.hops * this.#keepOfContact(contact);
+    return stay * (contact.hops === 1 ? 1 : STRANGER_WEIGHT) * this.#keepOfContact(contact);
   }
 
   #keepOfContact({ distance, isEnclosing }: Known): number {

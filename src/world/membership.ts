@@ -37,7 +37,7 @@ export class Membership {
     if (!post || self.stance.post) this.#follow(undefined, nowMs);
     if (this.leader || self.stance.post) this.#servedAtMs = nowMs;
     if (self.stance.post) return;
-    const leaders = [...contacts.all()].filter(({ best, report }) => best && report.stance.post);
+    const leaders = [...contacts.near].filter(({ best, report }) => best && report.stance.post);
     if (post && this.#posts.covers(post, self, true) && !this.#isOutranked(leaders, nowMs))
       return this.#dialAhead(leaders, nowMs);
     const next = this.#choose(leaders, self, nowMs);

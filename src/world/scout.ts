@@ -4,6 +4,7 @@ import type { Random } from '../base/random.js';
 import { math } from '../game/math/index.js';
 import type { Point } from '../game/types.js';
 import { distance, leastOf } from '../space/geometry.js';
+import type { Feed } from './contact.js';
 import { type Contacts, type Known, MAX_PLAIN_FEEDS } from './contacts.js';
 import { outlookOf, wants } from './outlook.js';
 import { MAX_DIGEST, MAX_HOPS, MAX_OFFERS_PER_ASK, type Said } from './protocol.js';
@@ -26,6 +27,8 @@ const MAX_STRAYS_PER_TICK = 2;
 export class Scout {
   /** Whether this peer follows so many that it takes no more. */
   isFull = false;
+  /** While a leader tells of everyone, asking is only a check on it. */
+  isServed = false;
   /** Whether answers are to be marked as such, for a peer that must know when it has heard all. */
   wantsAnswers = true;
   readonly #view: View;
@@ -69,9 +72,9 @@ export class Scout {
     const { reach, margin, watch, corners } = this.#view;
     const salt = this.#random.below(0x10000);
     const digest: number[] = [];
-    for (const { key, best, isWanted, distance } of this.#contacts.all()) {
+    for (const { key, best, isWanted, distance } of this.#contacts.near) {
       // One that is newer than the last survey has no distance yet.
-      if (best && best.from !== tie && (isWanted || distance === Infinity)) digest.push(tagOf(key, salt) | best.hops);
+      if (best && best.from !== tie && (isWanted || distance === Infinity)) digest.push(tagOf(key, salt) | hopsToBeat(best));
     }
     digest.length = Math.min(digest.length, MAX_DIGEST);
     const room = this.isFull ? 0 : Math.max(0, Math.min(MAX_OFFERS_PER_ASK, MAX_PLAIN_FEEDS - tie.inflows.size));
@@ -86,7 +89,7 @@ export class Scout {
     if (outlook) {
       const hopsByTag = new Map(ask.digest.map((entry) => [entry & ~MAX_HOPS, entry & MAX_HOPS]));
       const news: Known[] = [];
-      for (const contact of this.#contacts.all()) {
+      for (const contact of this.#contacts.near) {
         if (contact.hops + 1 >= (hopsByTag.get(tagOf(contact.key, ask.salt)) ?? Infinity)) continue;
         if (wants(outlook, contact) && this.#contacts.mayOffer(contact, tie)) news.push(contact);
       }
@@ -112,7 +115,7 @@ export class Scout {
     const tie = this.#nearestTo({ x: x + reach * math.cos(this.#angle), y: y + reach * math.sin(this.#angle) });
     const theirReach = tie ? (tie.asked?.reach ?? nimbusOf(tie.contact!.report.stance)) : reach;
     const step = Math.max(STEP.least, STEP.most * Math.min(1, theirReach / reach));
-    const sweepMs = Math.max(SWEEP_MS.least, Math.min(SWEEP_MS.most, USUAL_SLOWNESS * marginMs));
+    const sweepMs = Math.max(SWEEP_MS.least, Math.min(SWEEP_MS.most, this.isServed ? Infinity : USUAL_SLOWNESS * marginMs));
     this.#angle = (this.#angle + step) % (2 * Math.PI);
     this.#sweepDueMs += (sweepMs * step) / (2 * Math.PI);
     if (tie && nowMs - tie.askedAtMs > sweepMs / 2) this.ask(tie, nowMs);
@@ -121,6 +124,11 @@ export class Scout {
   #nearestTo(point: Point): Tie | undefined {
     return leastOf(this.#ties.all(), (tie) => (tie.isUsable ? distance(tie.contact!, point) : Infinity));
   }
+}
+
+/** What a leader tells of is not worth a second feed. */
+function hopsToBeat({ from, hops }: Feed<Tie>): number {
+  return from.subscribedAs === 'none' ? hops : 0;
 }
 
 /** Fourteen bits, above two for the hops. Two that collide under one salt do not under the next. */

@@ -2,6 +2,7 @@
 import { distance } from '../space/geometry.js';
 import { type Contacts, type Known, MAX_SERVED_FEEDS } from './contacts.js';
 import { KEEP, type Outlook, outlookOf, rangeOf, wants } from './outlook.js';
+import { nimbusOf } from './self.js';
 import type { Tie } from './tie.js';
 
 /** Fewer than a member takes, so that it never has to refuse one. */
@@ -9,17 +10,22 @@ export const MAX_SERVED = 512;
 /** A new member's crowd comes in a few rounds, nearest first, and not in one burst. */
 const OFFERS_PER_ROUND = MAX_SERVED_FEEDS / 4;
 
-export function serve(tie: Tie, contacts: Contacts, nowMs: number): void {
+export const SERVE_EVERY_MS = 400;
+/** A player is told of this long before it can be in range. */
+const LEAD_SECONDS = 0.8;
+
+export function serve(tie: Tie, contacts: Contacts, closingSpeed: number, nowMs: number): void {
   const outlook = outlookOf(tie);
   if (outlook === undefined || !tie.isUsable) return;
+  const margin = Math.max(outlook.margin, Math.min(nimbusOf(outlook.stance) / 2, LEAD_SECONDS * closingSpeed));
   const beyond = tie.serves === 'member' ? beyondMember : beyondLeader;
   for (const contact of tie.outflows.keys()) {
-    if (beyond(outlook, contact) <= KEEP * outlook.margin || wants(outlook, contact, KEEP)) continue;
+    if (beyond(outlook, contact) <= KEEP * margin || wants(outlook, contact, KEEP)) continue;
     tie.mention({ type: 'end', handle: tie.stopPassing(contact), hasLeft: false });
   }
   const news: Known[] = [];
   for (const contact of contacts.all()) {
-    if (beyond(outlook, contact) <= outlook.margin && contacts.mayOffer(contact, tie)) news.push(contact);
+    if (beyond(outlook, contact) <= margin && contacts.mayOffer(contact, tie)) news.push(contact);
   }
   if (news.length === 0) return;
   const byDistance = (a: Known, b: Known): number => distance(outlook, a) - distance(outlook, b);
@@ -28,7 +34,7 @@ export function serve(tie: Tie, contacts: Contacts, nowMs: number): void {
   for (const contact of news) {
     if (tie.outflows.size >= MAX_SERVED) {
       const farthest = fed.pop()!;
-      if (distance(outlook, farthest) < distance(outlook, contact) + outlook.margin) return;
+      if (distance(outlook, farthest) < distance(outlook, contact) + margin) return;
       tie.mention({ type: 'end', handle: tie.stopPassing(farthest), hasLeft: false });
     }
     tie.offer(contact, nowMs);
