@@ -1,10 +1,14 @@
 // One other player that this peer keeps track of, and the feeds by which its reports come.
 import type { Point } from '../game/types.js';
 import { Reckoner } from '../motion/reckoner.js';
-import type { Kinematics } from '../motion/types.js';
+import type { Course, Kinematics, MotionModel } from '../motion/types.js';
 import type { PeerId } from '../peer/types.js';
+import { distance } from '../space/geometry.js';
 import type { Report } from './protocol.js';
 import type { Rules } from './realm.js';
+
+/** With the longest silence added, it must stay below the oldest age that a report can state. */
+const REPEAT_FOR_MS = 25_000;
 
 /** A tie, as far as contacts are concerned. */
 export interface Source {
@@ -42,6 +46,7 @@ export class Contact<From extends Source = Source> implements Point, Kinematics 
   /** The ties to which this peer passes the reports on. */
   readonly followers: From[] = [];
   passedOnAtMs = -Infinity;
+  #passedOn: Report;
   readonly #rules: Rules;
   readonly #reckoner: Reckoner;
 
@@ -50,7 +55,7 @@ export class Contact<From extends Source = Source> implements Point, Kinematics 
     this.key = keyOf(id);
     this.#rules = rules;
     this.#reckoner = new Reckoner(rules.model, rules.blendMs);
-    this.report = report;
+    this.report = this.#passedOn = report;
     this.#reckoner.take(report.course, nowMs);
     this.locate(nowMs);
   }
@@ -72,6 +77,21 @@ export class Contact<From extends Source = Source> implements Point, Kinematics 
     this.locate(nowMs);
   }
 
+  /** Whether followers need the report. One that only repeats what they have, because time has passed, they do not. */
+  isNews(tolerance: number, nowMs: number): boolean {
+    const { model, maxSilenceMs } = this.#rules;
+    const [{ course, avatar, stance }, earlier] = [this.report, this.#passedOn];
+    const gapAt = (atMs: number): number => gapBetween(model, course, earlier.course, atMs);
+    const isRepeat =
+      avatar === earlier.avatar &&
+      stance === earlier.stance &&
+      nowMs - earlier.course.atMs < REPEAT_FOR_MS &&
+      gapAt(nowMs) <= tolerance &&
+      gapAt(nowMs + maxSilenceMs) <= tolerance;
+    if (!isRepeat) this.#passedOn = this.report;
+    return !isRepeat;
+  }
+
   locate(nowMs: number): void {
     this.#reckoner.at(nowMs, this);
     this.x = Math.max(0, Math.min(this.#rules.width, this.x));
@@ -81,4 +101,15 @@ export class Contact<From extends Source = Source> implements Point, Kinematics 
 
 export function keyOf(id: PeerId): number {
   return parseInt(id.slice(0, 7), 16);
+}
+
+/** How far apart two courses put a player. */
+export function gapBetween(model: MotionModel, a: Course, b: Course, atMs: number): number {
+  const [first, second] = [
+    { x: 0, y: 0, vx: 0, vy: 0 },
+    { x: 0, y: 0, vx: 0, vy: 0 },
+  ];
+  model.predict(a, atMs, first);
+  model.predict(b, atMs, second);
+  return distance(first, second);
 }

@@ -6,6 +6,7 @@ import { distance } from '../space/geometry.js';
 import { Contact, type Feed } from './contact.js';
 import { MAX_HOPS, type Report, reportOf, type Said } from './protocol.js';
 import type { Rules } from './realm.js';
+import type { Self } from './self.js';
 import type { Tie } from './tie.js';
 
 export const MAX_CONTACTS = 2048;
@@ -16,6 +17,8 @@ export const MAX_PLAIN_FEEDS = 96;
 const GRACE_MS = { plain: 1200, served: 4000 };
 /** Reports that come faster are gathered, so that one sender cannot multiply its traffic through this peer. */
 const PASS_ON_EVERY_MS = 30;
+/** Of the tolerance: courses that differ by less are the same. */
+const REPEAT_SHARE = 0.05;
 
 export type Known = Contact<Tie>;
 
@@ -26,10 +29,10 @@ export class Contacts {
   readonly near = new Set<Known>();
   readonly #clock: Clock;
   readonly #rules: Rules;
-  readonly #self: PeerId;
+  readonly #self: Self;
   readonly #byId = new Map<PeerId, Known>();
 
-  constructor(clock: Clock, rules: Rules, self: PeerId) {
+  constructor(clock: Clock, rules: Rules, self: Self) {
     this.#clock = clock;
     this.#rules = rules;
     this.#self = self;
@@ -62,7 +65,7 @@ export class Contacts {
     const report = reportOf(news, undefined, sentAtMs);
     const known = this.#byId.get(peer);
     if (!report || handle === 0 || hops === 0 || tie.inflows.has(handle)) return false;
-    if (peer === this.#self || peer === tie.peer || known?.feeds.some(({ from }) => from === tie)) return false;
+    if (peer === this.#self.id || peer === tie.peer || known?.feeds.some(({ from }) => from === tie)) return false;
     const isServed = tie.subscribedAs !== 'none';
     const fits = tie.inflows.size <= (isServed ? MAX_SERVED_FEEDS : MAX_PLAIN_FEEDS);
     if (fits && (known || ((isServed || hasRoom) && this.size < MAX_CONTACTS)))
@@ -172,6 +175,8 @@ export class Contacts {
     if (best.report !== contact.report) contact.take(best.report, nowMs);
     if (best.hops >= MAX_HOPS) return this.#endOutflows(contact, false);
     if (best.from.outflows.has(contact)) this.#endOutflow(contact, best.from, false);
+    const isNews = contact.isNews(REPEAT_SHARE * this.#self.tolerance, nowMs);
+    if (!isNews && best === earlier && !isRerouted) return;
     const isFresh = nowMs - contact.passedOnAtMs >= PASS_ON_EVERY_MS;
     if (isFresh) contact.passedOnAtMs = nowMs;
     for (const tie of contact.followers) tie.pass(contact, isFresh && isNearTo(tie, contact));

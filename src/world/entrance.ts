@@ -18,10 +18,9 @@ import type { Ties } from './ties.js';
 import type { View } from './view.js';
 
 const NEXT_GATE_MS = 1500;
-const ASK_AGAIN_MS = 3000;
 /** A peer that has not found its place by now begins to play where it is, and goes on looking. */
 const ARRIVAL_PATIENCE_MS = 8000;
-const ANCHOR_EVERY_MS = ANCHOR_LIFETIME_MS / 3;
+const ASK_EVERY_MS = ANCHOR_LIFETIME_MS / 3;
 const HERALDS = 3;
 
 export interface EntranceParts {
@@ -47,13 +46,12 @@ export class Entrance {
   #gateDueMs = 0;
   #askDueMs: number;
   #asksAsAnchor = false;
-  #wasAnchor = false;
 
   constructor(parts: EntranceParts) {
     const nowMs = parts.peer.env.nowMs();
     this.#parts = parts;
     this.#leftAtMs = nowMs;
-    this.#askDueMs = nowMs + ASK_AGAIN_MS;
+    this.#askDueMs = nowMs + ASK_EVERY_MS;
     this.#hub = new FirstContacts(parts.peer.hub, parts.rules.key, (peers) => this.#met(peers));
   }
 
@@ -62,13 +60,11 @@ export class Entrance {
     const isAlone = !this.#parts.view.nearest;
     if (!this.hasArrived) this.#checkArrival(nowMs);
     if (this.#gates.length > 0 && nowMs >= this.#gateDueMs && (isAlone || this.#asksAsAnchor)) this.#knock(nowMs);
-    if (nowMs < this.#askDueMs) return;
-    // A newcomer may look like an anchor for a moment, so only one that stays so says it.
-    const isAnchor = this.hasArrived && this.#isAnchor();
-    this.#asksAsAnchor = isAnchor && this.#wasAnchor && !(isAlone && this.#asksAsAnchor);
-    this.#wasAnchor = isAnchor;
-    this.#askDueMs = nowMs + ANCHOR_EVERY_MS;
-    if (this.#asksAsAnchor || isAlone) this.#hub.ask(this.#asksAsAnchor);
+    if (nowMs < this.#askDueMs || !(isAlone || (this.hasArrived && this.#isAnchor()))) return;
+    // One that is alone asks both ways in turn: for anyone at all, and to be found by others who are alone.
+    this.#asksAsAnchor = this.hasArrived && !(isAlone && this.#asksAsAnchor);
+    this.#askDueMs = nowMs + ASK_EVERY_MS;
+    this.#hub.ask(this.#asksAsAnchor);
   }
 
   /** This player has leapt out of sight of its neighbours. */
@@ -103,12 +99,10 @@ export class Entrance {
   }
 
   #met(peers: readonly PeerId[]): void {
-    const { self, contacts, ties, view } = this.#parts;
+    const { contacts, ties, view } = this.#parts;
     this.hasHeard = true;
     this.#gates = peers.filter((peer) => !contacts.find(peer)?.best && !ties.find(peer));
-    // Two anchors hear of each other, and one dial is enough.
-    if (this.#asksAsAnchor && view.nearest) this.#gates = this.#gates.filter((peer) => peer < self.id);
-    else if (view.nearest) this.#gates = [];
+    if (view.nearest) this.#gates.length = Math.min(this.#gates.length, this.#asksAsAnchor ? 1 : 0);
     if (peers.length === 0 && ties.size === 0) this.#arrive();
   }
 
@@ -137,6 +131,7 @@ export class Entrance {
     if (this.hasArrived) return;
     this.hasArrived = true;
     this.#parts.scout.wantsAnswers = false;
+    this.#askDueMs = 0;
     this.herald();
   }
 

@@ -4,7 +4,7 @@ import { cellOf } from '../space/voronoi.js';
 import type { Overlay } from './overlay.js';
 import type { WorldInfo } from './types.js';
 
-export function inspect({ rules, self, view, contacts, ties, membership }: Overlay): WorldInfo {
+export function inspect({ rules, self, view, contacts, ties }: Overlay): WorldInfo {
   const live = [...contacts.all()].filter(({ best }) => best);
   const sites = [self, ...live];
   return {
@@ -16,7 +16,6 @@ export function inspect({ rules, self, view, contacts, ties, membership }: Overl
       const boundary = cell.some((corner) => distance(self, corner) > view.reach);
       return { id, x, y, hops, enclosing: isEnclosing, boundary, leads: report.stance.post !== undefined, cell };
     }),
-    leader: self.stance.post ? self.id : membership.leader?.peer,
     links: ties.size,
     linksMade: ties.made,
   };

@@ -16,6 +16,7 @@ const MAX_DIALLING = 4;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
 const DROP_AFTER_MS = 3000;
+const NEWCOMER_MS = 3000;
 const LONGEST_STAY_SECONDS = 60;
 const ENCLOSING_WEIGHT = 3;
 /** For a contact that no neighbour is known to have a link to, so that dialling it may take the hub. */
@@ -118,8 +119,8 @@ export class Linker {
     if (tie.isSilent) return -1;
     if (tie.subscribedAs !== 'none' || tie.serves !== 'none') return 2 * ENCLOSING_WEIGHT;
     const contact = tie.contact ?? this.#contacts.find(tie.peer);
-    // A stranger is probably a newcomer, who has nobody else.
-    if (contact === undefined) return 1;
+    // A stranger, or one that has only just asked its way, is probably a newcomer that has nobody else.
+    if (contact === undefined || (tie.isNew && tie.asked?.wantsAnswer !== false && !contact.isWanted)) return 1;
     return this.#keepOfContact(contact) * (tie.isNeededHere || tie.isNeededThere ? 1 : 0.1);
   }
 
@@ -133,6 +134,7 @@ export class Linker {
 
   #reviewNeed(tie: Tie, nowMs: number): void {
     if (!tie.isUp || tie.isSilent) return;
+    tie.isNew &&= nowMs - tie.sinceMs < NEWCOMER_MS;
     if (tie.contact?.isWanted || tie.subscribedAs !== 'none') tie.neededHereAtMs = nowMs;
     const isNeeded = nowMs - tie.neededHereAtMs < DROP_AFTER_MS;
     if (!isNeeded && !tie.isNeededThere) return this.#ties.drop(tie);

@@ -74,7 +74,8 @@ export class Scout {
     const digest: number[] = [];
     for (const { key, best, isWanted, distance } of this.#contacts.near) {
       // One that is newer than the last survey has no distance yet.
-      if (best && best.from !== tie && (isWanted || distance === Infinity)) digest.push(tagOf(key, salt) | hopsToBeat(best));
+      if (best && best.from !== tie && (isWanted || distance === Infinity))
+        digest.push(tagOf(key, salt) | hopsToBeat(best));
     }
     digest.length = Math.min(digest.length, MAX_DIGEST);
     const room = this.isFull ? 0 : Math.max(0, Math.min(MAX_OFFERS_PER_ASK, MAX_PLAIN_FEEDS - tie.inflows.size));
@@ -115,7 +116,10 @@ export class Scout {
     const tie = this.#nearestTo({ x: x + reach * math.cos(this.#angle), y: y + reach * math.sin(this.#angle) });
     const theirReach = tie ? (tie.asked?.reach ?? nimbusOf(tie.contact!.report.stance)) : reach;
     const step = Math.max(STEP.least, STEP.most * Math.min(1, theirReach / reach));
-    const sweepMs = Math.max(SWEEP_MS.least, Math.min(SWEEP_MS.most, this.isServed ? Infinity : USUAL_SLOWNESS * marginMs));
+    const sweepMs = Math.max(
+      SWEEP_MS.least,
+      Math.min(SWEEP_MS.most, this.isServed ? Infinity : USUAL_SLOWNESS * marginMs),
+    );
     this.#angle = (this.#angle + step) % (2 * Math.PI);
     this.#sweepDueMs += (sweepMs * step) / (2 * Math.PI);
     if (tie && nowMs - tie.askedAtMs > sweepMs / 2) this.ask(tie, nowMs);

@@ -40,6 +40,7 @@ export class Tie implements Source {
   /** Whether the link has found its path, so that play does not go by way of the hub while there may be a better one. */
   isUp = false;
   isSilent = false;
+  isNew = true;
   /** When it must next be looked at for silence. */
   checkDueMs = 0;
   /** The other end, once it has reported. */

@@ -107,8 +107,6 @@ export interface WorldInfo {
   /** The corners of this player's zone, in a world that has zones. */
   zone: Point[] | undefined;
   contacts: ContactInfo[];
-  /** The aggregator or manager that serves this peer, which may be itself. */
-  leader: PeerId | undefined;
   links: number;
   /** How many links it has had, whichever end dialled. */
   linksMade: number;
@@ -117,6 +115,8 @@ export interface WorldInfo {
 export interface World<A extends Scalars> extends Emitter<WorldEvents<A>> {
   /** How far this player senses now. In a crowd it may be less than was asked for. */
   readonly nimbus: number;
+  /** The aggregator or manager that serves this peer, which may be itself. */
+  readonly leader: PeerId | undefined;
   /** Call it as often as you like; the engine decides what is worth sending. `impact` is for learned models. */
   move(to: Point, avatar?: Partial<Values<A>>, options?: { impact?: Point }): void;
   /** Like `move`, but nobody takes the leap for speed. */

@@ -105,7 +105,8 @@ export class View implements Outlook {
       if (contact.isWanted) this.wantedCount++;
       if (isServed && distance > nearby && !report.stance.post) contacts.near.delete(contact);
       else contacts.near.add(contact);
-      if (nowMs >= contact.expiresMs || (best && best.hops > 0 && !isServed && !contact.isWanted)) contacts.release(contact);
+      if (nowMs >= contact.expiresMs || (best && best.hops > 0 && !isServed && !contact.isWanted))
+        contacts.release(contact);
     }
   }
 

@@ -1,9 +1,9 @@
 // What a peer can notice of cheating. Nobody's position can be verified, but a player can be too fast for the rules, and a
 // leader can tell a story that the players themselves do not.
 import type { Point } from '../game/types.js';
-import type { Course, Kinematics } from '../motion/types.js';
+import type { Course } from '../motion/types.js';
 import { distance } from '../space/geometry.js';
-import type { Feed } from './contact.js';
+import { type Feed, gapBetween } from './contact.js';
 import type { Rules } from './realm.js';
 import type { Self } from './self.js';
 import type { Tie } from './tie.js';
@@ -74,13 +74,9 @@ export class Watch {
   }
 
   #differ(told: Feed, own: Feed, nowMs: number): boolean {
-    const [hearsay, truth] = [told, own].map(({ report }): Kinematics => {
-      const at = { x: 0, y: 0, vx: 0, vy: 0 };
-      this.#rules.model.predict(report.course, nowMs, at);
-      return at;
-    }) as [Kinematics, Kinematics];
-    const speed = Math.sqrt(truth.vx * truth.vx + truth.vy * truth.vy);
-    return distance(hearsay, truth) > 2 * this.#self.tolerance + 2 * LAG_SECONDS * speed;
+    const { vx, vy } = own.contact;
+    const allowed = 2 * this.#self.tolerance + 2 * LAG_SECONDS * Math.sqrt(vx * vx + vy * vy);
+    return gapBetween(this.#rules.model, told.report.course, own.report.course, nowMs) > allowed;
   }
 
   #report(tie: Tie, reason: Suspicion['reason'], nowMs: number): void {

@@ -61,6 +61,10 @@ export class LiveWorld<A extends Scalars> implements World<A>, OverlayOwner {
     return this.overlay.range;
   }
 
+  get leader(): PeerId | undefined {
+    return this.#self.stance.post ? this.#self.id : this.overlay.membership.leader?.peer;
+  }
+
   on<Name extends keyof WorldEvents<A>>(name: Name, listener: (event: WorldEvents<A>[Name]) => void): () => void {
     return this.#listeners.on(name, listener);
   }
