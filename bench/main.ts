@@ -2,8 +2,10 @@
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { awareness } from './awareness.js';
 import { chaos } from './chaos.js';
 import { congestion } from './congestion.js';
+import { crowd } from './crowd.js';
 import { delay } from './delay.js';
 import { failover } from './failover.js';
 import { inputBytes } from './input-bytes.js';
@@ -23,6 +25,7 @@ import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 import { views } from './views.js';
 import { throughput } from './throughput.js';
+import { worldScale } from './world-scale.js';
 
 // The timed ones come first, before other work has shaped the compiler's view of the engine. `plain` leads, because
 // the swarm's schema has the keys of its entities, and an engine that has seen both boxes every entity's numbers.
@@ -45,6 +48,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   snapshot,
   shooting,
   migration,
+  awareness,
+  'world-scale': worldScale,
+  crowd,
   chaos,
   nat,
 };

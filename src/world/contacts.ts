@@ -66,7 +66,7 @@ export class Contacts {
     const known = this.#byId.get(peer);
     if (!report || handle === 0 || hops === 0 || tie.inflows.has(handle)) return false;
     if (peer === this.#self.id || peer === tie.peer || known?.feeds.some(({ from }) => from === tie)) return false;
-    const isServed = tie.subscribedAs !== 'none';
+    const isServed = tie.isFeeder;
     const fits = tie.inflows.size <= (isServed ? MAX_SERVED_FEEDS : MAX_PLAIN_FEEDS);
     if (fits && (known || ((isServed || hasRoom) && this.size < MAX_CONTACTS)))
       this.#add(tie, handle, peer, hops, report);
@@ -162,7 +162,7 @@ export class Contacts {
     const best = (contact.best = contact.findBest());
     if (best === undefined) {
       if (earlier === undefined) return;
-      contact.expiresMs = nowMs + (earlier.from.subscribedAs === 'none' ? GRACE_MS.plain : GRACE_MS.served);
+      contact.expiresMs = nowMs + (earlier.from.isFeeder ? GRACE_MS.served : GRACE_MS.plain);
       this.strayed.push(contact);
       return this.#endOutflows(contact, false);
     }
@@ -194,7 +194,7 @@ export class Contacts {
 }
 
 function isOptional({ handle, from }: Feed<Tie>): boolean {
-  return handle !== 0 && from.subscribedAs === 'none';
+  return handle !== 0 && !from.isFeeder;
 }
 
 /** What is far from a member can wait for the next tick, which saves its leader most of its packets. */

@@ -84,7 +84,7 @@ export class Entrance {
     );
     if (next && seek.hopsLeft > 0 && distance(next.contact!, seek) < distance(self, seek)) {
       next.say({ ...seek, hopsLeft: seek.hopsLeft - 1 });
-    } else if (peer.hub.online) linker.dial(seek.peer, nowMs);
+    } else if (peer.hub.online) linker.welcome(seek.peer, nowMs);
   }
 
   /** Has the nearest neighbours tell the others of this player. */

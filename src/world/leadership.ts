@@ -55,11 +55,10 @@ export class Leadership {
 
   subscribed(tie: Tie, { as }: Said<'subscribe'>): void {
     const share = as === 'member' ? MOST_SHARE : LEADERS_SHARE;
-    tie.serves = 'none';
-    const hasRoom = this.#parts.self.stance.post && this.#served(as).length < share * this.#leaderLinks;
-    if (hasRoom) tie.serves = as;
-    else if (as !== 'none') tie.say({ type: 'dismiss' });
-    tie.retune();
+    const others = this.#served(as).filter((other) => other !== tie);
+    const hasRoom = this.#parts.self.stance.post !== undefined && others.length < share * this.#leaderLinks;
+    tie.serve(hasRoom ? as : 'none');
+    if (!hasRoom && as !== 'none') tie.say({ type: 'dismiss' });
   }
 
   /** This peer's leader has left its post. */
@@ -84,9 +83,8 @@ export class Leadership {
     view.watch = 0;
     linker.maxLinks = this.#plainLinks;
     for (const tie of ties.all()) {
-      if (tie.subscribedAs === 'leader') tie.mention({ type: 'subscribe', as: (tie.subscribedAs = 'none') });
-      tie.serves = 'none';
-      tie.retune();
+      if (tie.subscribedAs === 'leader') tie.subscribe('none');
+      tie.serve('none');
     }
   }
 
@@ -148,13 +146,12 @@ export class Leadership {
     leaders.sort((a, b) => distance(post, a.report.stance.post!) - distance(post, b.report.stance.post!));
     const partners = leaders.slice(0, Math.floor(LEADERS_SHARE * this.#leaderLinks));
     for (const tie of ties.all()) {
-      if (tie.subscribedAs !== 'leader' || (tie.contact && partners.includes(tie.contact))) continue;
-      tie.mention({ type: 'subscribe', as: (tie.subscribedAs = 'none') });
+      if (tie.subscribedAs === 'leader' && !partners.includes(tie.contact!)) tie.subscribe('none');
     }
     for (const { id } of partners) {
       const tie = linker.dial(id, nowMs);
       if (!tie?.isUsable || tie.subscribedAs !== 'none' || ties.isShunned(id, nowMs)) continue;
-      tie.say({ type: 'subscribe', as: (tie.subscribedAs = 'leader') });
+      tie.subscribe('leader');
       scout.ask(tie, nowMs, 0);
     }
   }

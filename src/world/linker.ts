@@ -2,6 +2,7 @@
 // who will stay near longest, before they are in range, and drops late. Neighbours pass on the reports of the rest.
 import { TokenBucket } from '../base/token-bucket.js';
 import type { Point } from '../game/types.js';
+import type { PeerId } from '../peer/types.js';
 import { distance, leastOf } from '../space/geometry.js';
 import type { Contacts, Known } from './contacts.js';
 import type { Self } from './self.js';
@@ -9,9 +10,14 @@ import type { Tie } from './tie.js';
 import type { Ties } from './ties.js';
 import type { View } from './view.js';
 
-/** Dials a second, and in a burst: those that only make things better, and those without which players would be missed. */
+/**
+ * Dials a second, and in a burst: those that only make things better, those without which players would be missed, and
+ * those to leaders and on the way to one's place.
+ */
 const COMFORT = [0.15, 10] as const;
 const NEED = [0.8, 10] as const;
+const VITAL = [0.7, 24] as const;
+const VITAL_MS = 1000;
 const MAX_DIALLING = 4;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
@@ -26,11 +32,13 @@ export class Linker {
   /** Set while a leader serves this peer, which then needs few ties of its own. */
   isServed = false;
   maxLinks: number;
+  #reviewedAtMs = -Infinity;
   readonly #self: Self;
   readonly #view: View;
   readonly #ties: Ties;
   readonly #contacts: Contacts;
   readonly #comfort = new TokenBucket(...COMFORT);
+  readonly #vital = new TokenBucket(...VITAL);
   readonly #need = new TokenBucket(...NEED);
 
   constructor(self: Self, view: View, ties: Ties, contacts: Contacts, maxLinks: number) {
@@ -46,15 +54,20 @@ export class Linker {
     return this.maxLinks - Math.ceil(this.maxLinks / 12);
   }
 
-  /** For a tie that this peer cannot do without. It is still within the budget. */
-  dial(peer: string, nowMs: number): Tie | undefined {
-    const known = this.#ties.find(peer);
-    if (known || this.#ties.isShunned(peer, nowMs) || !this.#need.take(1, nowMs)) return known;
-    return this.connect(peer);
+  /** For a tie that this peer cannot do without. Call it again for as long as that is so. */
+  dial(peer: PeerId, nowMs: number): Tie | undefined {
+    const tie = this.#dialWithin(this.#vital, peer, nowMs);
+    if (tie) tie.vitalUntilMs = nowMs + VITAL_MS;
+    return tie;
+  }
+
+  /** For a peer that has asked to be dialled. */
+  welcome(peer: PeerId, nowMs: number): void {
+    this.#dialWithin(this.#need, peer, nowMs);
   }
 
   /** If no neighbour is known to have a link to the peer, the one nearest to it is the likeliest. */
-  connect(peer: string): Tie | undefined {
+  connect(peer: PeerId): Tie | undefined {
     const contact = this.#contacts.find(peer);
     const gapTo = (tie: Tie): number => (tie.isUsable && contact ? distance(tie.contact!, contact) : Infinity);
     const introducer = contact?.hops === 1 ? contact.best!.from : leastOf(this.#ties.all(), gapTo);
@@ -68,6 +81,7 @@ export class Linker {
 
   /** After each survey. A peer that is still on its way to its place dials only the nearest that it knows. */
   review(nowMs: number, hasArrived: boolean): void {
+    this.#reviewedAtMs = nowMs;
     let dialling = 0;
     let inRange = 0;
     for (const tie of this.#ties.all()) {
@@ -83,13 +97,18 @@ export class Linker {
     for (; dialling < MAX_DIALLING && this.#dialBest(nowMs, inRange < cover); dialling++) inRange++;
   }
 
+  #dialWithin(budget: TokenBucket, peer: PeerId, nowMs: number): Tie | undefined {
+    const known = this.#ties.find(peer);
+    return known || this.#ties.isShunned(peer, nowMs) || !budget.take(1, nowMs) ? known : this.connect(peer);
+  }
+
   #dialBest(nowMs: number, lacksCover: boolean): boolean {
     const velocity = this.#self.velocity;
-    const isCandidate = ({ id, hops, isWanted, isEnclosing }: Known): boolean =>
+    const isCandidate = ({ id, hops, isWanted, isEnclosing, report }: Known): boolean =>
       isWanted &&
       hops > 0 &&
       hops < Infinity &&
-      (isEnclosing || lacksCover || !this.isServed) &&
+      (isEnclosing || (!report.stance.post && (lacksCover || !this.isServed))) &&
       !this.#ties.find(id) &&
       !this.#ties.isShunned(id, nowMs);
     const best = leastOf(this.#contacts.near, (each) =>
@@ -117,7 +136,8 @@ export class Linker {
   /** How much a tie is worth keeping. */
   #keepOf(tie: Tie): number {
     if (tie.isSilent) return -1;
-    if (tie.subscribedAs !== 'none' || tie.serves !== 'none') return 2 * ENCLOSING_WEIGHT;
+    if (tie.subscribedAs !== 'none' || tie.serves !== 'none' || tie.vitalUntilMs > this.#reviewedAtMs)
+      return 2 * ENCLOSING_WEIGHT;
     const contact = tie.contact ?? this.#contacts.find(tie.peer);
     // A stranger, or one that has only just asked its way, is probably a newcomer that has nobody else.
     if (contact === undefined || (tie.isNew && tie.asked?.wantsAnswer !== false && !contact.isWanted)) return 1;
@@ -135,7 +155,7 @@ export class Linker {
   #reviewNeed(tie: Tie, nowMs: number): void {
     if (!tie.isUp || tie.isSilent) return;
     tie.isNew &&= nowMs - tie.sinceMs < NEWCOMER_MS;
-    if (tie.contact?.isWanted || tie.subscribedAs !== 'none') tie.neededHereAtMs = nowMs;
+    if (tie.contact?.isWanted || tie.isFeeder || tie.vitalUntilMs > nowMs) tie.neededHereAtMs = nowMs;
     const isNeeded = nowMs - tie.neededHereAtMs < DROP_AFTER_MS;
     if (!isNeeded && !tie.isNeededThere) return this.#ties.drop(tie);
     if (isNeeded !== tie.isNeededHere) tie.mention({ type: 'need', isNeeded });

@@ -37,12 +37,17 @@ export class Membership {
     if (!post || self.stance.post) this.#follow(undefined, nowMs);
     if (this.leader || self.stance.post) this.#servedAtMs = nowMs;
     if (self.stance.post) return;
-    const leaders = [...contacts.near].filter(({ best, report }) => best && report.stance.post);
+    const leaders = [...contacts.near].filter(
+      ({ id, best, report }) => best && report.stance.post && !ties.find(id)?.isSilent,
+    );
     if (post && this.#posts.covers(post, self, true) && !this.#isOutranked(leaders, nowMs))
       return this.#dialAhead(leaders, nowMs);
     const next = this.#choose(leaders, self, nowMs);
     const isTaken = ({ report: { stance } }: Known): boolean => this.#posts.covers(stance.post!, self, false);
-    this.hasProspect = next !== undefined || (this.#posts.areExclusive && leaders.some(isTaken));
+    // A leader that is out of reach for only a moment is no reason to elect another.
+    this.hasProspect = this.#posts.areExclusive
+      ? leaders.some(isTaken)
+      : this.#choose(leaders, self, nowMs + ORPHAN_MS) !== undefined;
     const tie = next && linker.dial(next.id, nowMs);
     // The old leader serves until the new one can.
     if (tie?.isUsable) this.#follow(tie, nowMs);
@@ -52,7 +57,7 @@ export class Membership {
   /** A leader, or one of this leader's partners, has no room. */
   dismissed(tie: Tie, nowMs: number): void {
     this.avoid(tie.peer, nowMs + TURNED_AWAY_MS, nowMs);
-    tie.subscribedAs = 'none';
+    tie.subscribe('none');
   }
 
   avoid(peer: PeerId, untilMs: number, nowMs: number): void {
@@ -89,13 +94,9 @@ export class Membership {
     const earlier = this.leader;
     if (tie === earlier) return;
     this.leader = tie;
-    if (earlier && ties.find(earlier.peer) === earlier) {
-      earlier.mention({ type: 'subscribe', as: (earlier.subscribedAs = 'none') });
-      earlier.retune();
-    }
+    if (earlier && ties.find(earlier.peer) === earlier) earlier.subscribe('none');
     if (tie === undefined) return;
-    tie.say({ type: 'subscribe', as: (tie.subscribedAs = 'member') });
-    tie.retune();
+    tie.subscribe('member');
     scout.ask(tie, nowMs, 0);
   }
 }

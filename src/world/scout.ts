@@ -49,7 +49,7 @@ export class Scout {
 
   tick(nowMs: number): void {
     const strays = this.#contacts.strayed.splice(0).filter(({ best, isWanted }) => !best && isWanted);
-    for (const stray of strays.slice(0, MAX_STRAYS_PER_TICK)) this.ask(this.#nearestTo(stray), nowMs);
+    for (const stray of strays.slice(0, MAX_STRAYS_PER_TICK)) this.ask(this.#nearestTo(stray, nowMs), nowMs);
     this.#sweepDueMs = Math.max(this.#sweepDueMs, nowMs - SWEEP_MS.most);
     while (nowMs >= this.#sweepDueMs) this.#sweep(nowMs);
     if (nowMs < this.#roundDueMs) return;
@@ -113,7 +113,7 @@ export class Scout {
   /** The tie nearest to a point on the edge is the boundary neighbour whose cell holds that point. */
   #sweep(nowMs: number): void {
     const { x, y, reach, marginMs } = this.#view;
-    const tie = this.#nearestTo({ x: x + reach * math.cos(this.#angle), y: y + reach * math.sin(this.#angle) });
+    const tie = this.#nearestTo({ x: x + reach * math.cos(this.#angle), y: y + reach * math.sin(this.#angle) }, nowMs);
     const theirReach = tie ? (tie.asked?.reach ?? nimbusOf(tie.contact!.report.stance)) : reach;
     const step = Math.max(STEP.least, STEP.most * Math.min(1, theirReach / reach));
     const sweepMs = Math.max(
@@ -125,8 +125,13 @@ export class Scout {
     if (tie && nowMs - tie.askedAtMs > sweepMs / 2) this.ask(tie, nowMs);
   }
 
-  #nearestTo(point: Point): Tie | undefined {
-    return leastOf(this.#ties.all(), (tie) => (tie.isUsable ? distance(tie.contact!, point) : Infinity));
+  /** Of those about as near, the one that was asked longest ago. */
+  #nearestTo(point: Point, nowMs: number): Tie | undefined {
+    const restedness = ({ askedAtMs }: Tie): number => Math.min(1, (nowMs - askedAtMs) / (2 * SWEEP_MS.most));
+    const { margin } = this.#view;
+    return leastOf(this.#ties.all(), (tie) =>
+      tie.isUsable ? distance(tie.contact!, point) - margin * restedness(tie) : Infinity,
+    );
   }
 }
 

@@ -12,6 +12,8 @@ const PULSES = { slow: { heartbeatMs: 2500, silenceMs: 3500 }, quick: { heartbea
 const CONGESTED_BYTES = 32 * 1024;
 /** The most by which two clocks are taken to drift apart. */
 const CLOCK_DRIFT = 0.005;
+/** A former leader's feeds are kept so long, while the next one's are set up. */
+const OVERLAP_MS = 3000;
 const PRIORITY = 1;
 
 export type Subscription = Said<'subscribe'>['as'];
@@ -54,6 +56,7 @@ export class Tie implements Source {
   askedAtMs = -Infinity;
   answeredAtMs = -Infinity;
   neededHereAtMs: number;
+  vitalUntilMs = -Infinity;
   /** Each end says when this changes. */
   isNeededHere = true;
   isNeededThere = true;
@@ -69,7 +72,9 @@ export class Tie implements Source {
   #ownNews: Report | undefined;
   #changed: Set<Contact<Tie>> | undefined;
   #nextHandle = 1;
+  #feedsUntilMs = 0;
   #patientFromMs: number;
+  #lastHeardMs = -Infinity;
   /** The least that this peer's clock has been ahead of a frame's stamp. */
   #leastLagMs = Infinity;
   #lagAtMs = 0;
@@ -99,12 +104,6 @@ export class Tie implements Source {
     );
   }
 
-  /** When it will count as silent, unless it is heard before. */
-  get silentAtMs(): number {
-    const { line, link } = this.connection;
-    return Math.max(line?.heardAtMs ?? 0, this.#patientFromMs) + this.#pulse.silenceMs + 2 * link.roundTrip.meanMs;
-  }
-
   get pendingBytes(): number {
     return this.#outbox.pendingBytes;
   }
@@ -113,21 +112,39 @@ export class Tie implements Source {
     return this.#outbox.pendingBytes > CONGESTED_BYTES;
   }
 
-  /** Call it when a subscription has changed. */
-  retune(): void {
-    const pulse = this.subscribedAs === 'member' || this.serves === 'member' ? PULSES.quick : PULSES.slow;
-    if (pulse === this.#pulse) return;
-    const release = this.#release;
-    this.#pulse = pulse;
-    this.#release = this.#lease();
-    release();
-    this.checkDueMs = 0;
-    this.excuse(this.connection.env.nowMs());
+  /** Whether the other end's feeds are kept whole, as a leader's are, and not only where they are the best. */
+  get isFeeder(): boolean {
+    return this.subscribedAs !== 'none' || (this.#feedsUntilMs > 0 && this.connection.env.nowMs() < this.#feedsUntilMs);
   }
 
-  /** The silence until now does not count, unless it has counted already. */
+  subscribe(as: Subscription): void {
+    if (as === this.subscribedAs) return;
+    if (as === 'none') this.#feedsUntilMs = this.connection.env.nowMs() + OVERLAP_MS;
+    this.subscribedAs = as;
+    this.say({ type: 'subscribe', as });
+    this.#retune();
+  }
+
+  serve(as: Subscription): void {
+    this.serves = as;
+    this.#retune();
+  }
+
+  /** Returns whether `isSilent` has changed. */
+  checkSilence(nowMs: number): boolean {
+    const { line, link } = this.connection;
+    const heardAtMs = line?.heardAtMs ?? -Infinity;
+    const silentAtMs = Math.max(heardAtMs, this.#patientFromMs) + this.#pulse.silenceMs + 2 * link.roundTrip.meanMs;
+    const wasSilent = this.isSilent;
+    this.isSilent = wasSilent ? heardAtMs <= this.#lastHeardMs : nowMs > silentAtMs;
+    this.#lastHeardMs = heardAtMs;
+    this.checkDueMs = this.isSilent ? nowMs : silentAtMs;
+    return this.isSilent !== wasSilent;
+  }
+
+  /** The silence until now does not count. */
   excuse(nowMs: number): void {
-    if (!this.isSilent) this.#patientFromMs = nowMs;
+    this.#patientFromMs = nowMs;
   }
 
   /** When a frame was sent, on this peer's clock. One that was resent is no newer for having come late. */
@@ -214,6 +231,17 @@ export class Tie implements Source {
       if (outflow.sent !== sent) this.#queue.push({ type: 'report', handle, news: newsOf(outflow.sent, sent, nowMs) });
     }
     this.#ownNews = this.#changed = undefined;
+  }
+
+  #retune(): void {
+    const pulse = this.subscribedAs === 'member' || this.serves === 'member' ? PULSES.quick : PULSES.slow;
+    if (pulse === this.#pulse) return;
+    const release = this.#release;
+    this.#pulse = pulse;
+    this.#release = this.#lease();
+    release();
+    this.checkDueMs = 0;
+    this.excuse(this.connection.env.nowMs());
   }
 
   #lease(): () => void {

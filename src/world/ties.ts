@@ -208,10 +208,7 @@ export class Ties implements TieOwner {
 
   /** A silent tie is kept while its link lasts, so that a short outage heals with no dial and no hub. */
   #checkSilence(tie: Tie, nowMs: number): void {
-    tie.checkDueMs = tie.silentAtMs;
-    if (tie.isSilent === nowMs > tie.checkDueMs) return;
-    tie.isSilent = !tie.isSilent;
-    this.#owner.silenceChanged(tie);
+    if (tie.checkSilence(nowMs)) this.#owner.silenceChanged(tie);
   }
 
   #end(tie: Tie, hasLeft: boolean): void {

@@ -101,7 +101,7 @@ export class View implements Outlook {
     for (const contact of seen) {
       const { best, report, distance } = contact;
       contact.isWanted = (distance <= farthest || report.stance.post !== undefined) && wants(this, contact, KEEP);
-      const isServed = best !== undefined && best.hops > 0 && best.from.subscribedAs !== 'none';
+      const isServed = best !== undefined && best.hops > 0 && best.from.isFeeder;
       if (contact.isWanted) this.wantedCount++;
       if (isServed && distance > nearby && !report.stance.post) contacts.near.delete(contact);
       else contacts.near.add(contact);

@@ -53,19 +53,21 @@ export class Watch {
     const isWild = heardMs > WILD_COURSE_MS && vx * vx + vy * vy > (1.5 * maxSpeed) ** 2;
     const gap = distance(leash, course);
     const behind = Math.max(0, gap - (SPEED_SLACK * maxSpeed * Math.max(0, course.atMs - leash.course.atMs)) / 1000);
-    const isBroken = behind > LEASH_SECONDS * maxSpeed;
+    // Time spent standing still does not pay for a leap.
+    const leapt = stance.leaps === leash.leaps ? 0 : gapBetween(this.#rules.model, leash.course, course, course.atMs);
+    const isBroken = Math.max(behind, leapt) > LEASH_SECONDS * maxSpeed;
     const share = isBroken || behind === 0 ? 0 : behind / gap;
     const [x, y] = [course.x + share * (leash.x - course.x), course.y + share * (leash.y - course.y)];
     this.#leashes.set(tie, { x, y, course, leaps: stance.leaps });
     if (isBroken || isWild) this.#report(tie, stance.leaps === leash.leaps ? 'speed' : 'teleport', nowMs);
   }
 
-  /** Compares what a leader says of players with what those of them say that this peer has ties to. */
+  /** Compares what a leader has at first hand with what the players say themselves. The rest may be another's lies. */
   isLying(leader: Tie, nowMs: number): boolean {
     let lies = 0;
     for (const feed of leader.inflows.values()) {
       const own = feed.contact.best;
-      if (feed.handle === 0 || own?.hops !== 0 || !this.#differ(feed, own, nowMs)) this.#differsSinceMs.delete(feed);
+      if (feed.hops !== 1 || own?.hops !== 0 || !this.#differ(feed, own, nowMs)) this.#differsSinceMs.delete(feed);
       else if (!this.#differsSinceMs.has(feed)) this.#differsSinceMs.set(feed, nowMs);
       else if (nowMs - this.#differsSinceMs.get(feed)! >= LIE_MS) lies++;
     }
