@@ -1,6 +1,6 @@
 // Whether a player's cost depends on the population.
 import type { Sim } from 'playmesh/sim';
-import type { SimWorld } from '../src/sim/world.js';
+import { SimWorld } from '../src/sim/world.js';
 import type { Walkers } from '../test/support/walk.js';
 import type { Figure, Report, Setting } from './support/report.js';
 import { awarenessOf, meanOf, measure, newTally, scaled, sideFor, walking } from './support/walks.js';
@@ -11,7 +11,7 @@ const MEASURED_MS = 8400;
 
 async function figuresOf(walkers: Walkers, sim: Sim): Promise<{ upload: number; figures: Figure[] }> {
   const name = `${walkers.all.length} peers`;
-  const relayed = (): number => (sim as SimWorld).hub!.stats.relayedBytes;
+  const relayed = (): number => (sim instanceof SimWorld ? sim.hub!.stats.relayedBytes : NaN);
   const relayedBefore = relayed();
   const tally = newTally();
   const costs = await measure(walkers, sim, MEASURED_MS, () => undefined);

@@ -14,7 +14,7 @@ export const inWorldSim = (scenario, options = {}) =>
 
 const EVENTS = ['enter', 'exit', 'message', 'lost', 'suspect', 'error', 'close'];
 
-export async function enter(peer, at, { realm = field(), nimbus = 100, ...options }: Record<string, any> = {}) {
+export async function enter(peer, at, { realm = field(), nimbus = 100, ...options } = {}) {
   const world = await joinWorld(peer, realm, { at, nimbus, ...options });
   const seen = Object.fromEntries(EVENTS.map((name) => [name, record(world, name)]));
   const player = {
