@@ -18,5 +18,7 @@ export const pureFolders = floors.slice(0, FEATURE_FLOOR + 1).flat();
 export function importableFrom(folder) {
   const floor = floors.findIndex((folders) => folders.includes(folder));
   const neighbours = floor === FEATURE_FLOOR ? [] : floors[floor].slice(0, floors[floor].indexOf(folder));
-  return [...floors.slice(0, floor).flat(), ...neighbours, folder];
+  // A world keeps its objects in the store.
+  const exceptions = folder === 'world' ? ['store'] : [];
+  return [...floors.slice(0, floor).flat(), ...neighbours, ...exceptions, folder];
 }

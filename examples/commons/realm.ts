@@ -12,8 +12,6 @@ export const NIMBUS = { sight: 30, hearing: 7 };
 const avatar = {
   flavor: t.int(0, FLAVORS.length - 1),
   heading: t.angle(8),
-  steer: t.real(-Math.PI, Math.PI, 7),
-  push: t.real(0, 1, 4),
   kart: t.int(0, 1),
 };
 

@@ -47,8 +47,8 @@ export class Resident {
   /** Call it whenever the body has advanced. The world sends only what its neighbours could not predict. */
   publish(): void {
     const { body } = this;
-    const [heading, steer, push, kart] = body.inputs;
-    this.world.move(body, { heading, steer, push, kart }, { impact: body.impact });
+    const [heading, steer = 0, push = 0, kart] = body.inputs;
+    this.world.move(body, { heading, kart }, { inputs: { steer, push }, impact: body.impact });
     if (!this.#isCloaked) this.truth.tell(body);
   }
 

@@ -156,14 +156,15 @@ export class StoreCore implements Store {
     };
   }
 
-  async near(at: Point, radius: number, options: { limit?: number } = {}): Promise<Entry[]> {
+  async near(at: Point, radius: number, options: { limit?: number; prefix?: string } = {}): Promise<Entry[]> {
     const { listing, parts } = this.assembly;
     if (this.#closed) throw closedError();
     checkOption.number('radius', radius, 0, Infinity);
-    checkOption.object('The options of near', options, ['limit']);
-    const { limit = MAX_LISTED } = options;
+    checkOption.object('The options of near', options, ['limit', 'prefix']);
+    const { limit = MAX_LISTED, prefix = '' } = options;
     checkOption.integer('limit', limit, 1, MAX_LISTED);
-    const area = { at: checkedPoint('at', at), radius: Math.min(radius, Number.MAX_VALUE), limit };
+    if (prefix !== '') checkOption.text('prefix', prefix, MAX_KEY_LENGTH);
+    const area = { at: checkedPoint('at', at), radius: Math.min(radius, Number.MAX_VALUE), limit, prefix };
     return (await listing.near(area)).map((entry) => parts.notary.reveal(entry));
   }
 

@@ -107,7 +107,7 @@ export interface Store extends Emitter<StoreEvents> {
   /** Tells of the entry, and then of each change; of the last, if several come at once. Returns a function that ends it. */
   watch(key: string, listener: (entry: Entry | undefined) => void): () => void;
   /** The objects within `radius`, nearest first, as fresh as a fast read. `limit` is 256 at most, and by default. */
-  near(at: Point, radius: number, options?: { limit?: number }): Promise<Entry[]>;
+  near(at: Point, radius: number, options?: { limit?: number; prefix?: string }): Promise<Entry[]>;
   /** Tells the store where this peer now is, which decides its group. */
   move(to: Point): void;
   /** Finishes fast writes, and hands this peer's copies over. */

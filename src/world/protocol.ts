@@ -20,6 +20,8 @@ export const MAX_EVENT_BYTES = 16 * 1024;
 export const MAX_EVENT_NAME_LENGTH = 64;
 export const MAX_TARGETS = 128;
 export const MAX_MESSAGES_PER_FRAME = 64;
+/** The name of the engine's own events, which no game's can have. */
+export const NOTICE = '';
 
 /** The area that a leader serves. */
 export interface Post extends Circle {

@@ -51,14 +51,11 @@ export function defineWorld<A extends Scalars>(realm: Realm<A>): Realm<A> {
   return realm;
 }
 
-function checkMotion({ motion = {}, avatar }: Realm): void {
+function checkMotion({ motion = {} }: Realm): void {
   checkSchema.object('motion', motion, ['model', 'tolerance', 'maxSilenceMs', 'blendMs']);
   const { model = firstOrder, tolerance, maxSilenceMs, blendMs } = motion;
   checkSchema.object('motion.model', model);
   checkSchema.that(Array.isArray(model.inputs), 'motion.model', 'a model of playmesh/motion', model);
-  for (const input of model.inputs) {
-    checkSchema.that(input in avatar, 'Each input of the motion model', 'a field of the avatar', input);
-  }
   if (tolerance !== undefined) checkPositive('motion.tolerance', tolerance, MAX_SIDE);
   if (maxSilenceMs !== undefined) checkSchema.number('motion.maxSilenceMs', maxSilenceMs, 50, 30_000);
   if (blendMs !== undefined) checkSchema.number('motion.blendMs', blendMs, 0, 5000);

@@ -27,10 +27,11 @@ export class Self implements Point {
   y: number;
   avatar: Input;
   stance: Stance;
+  /** What the motion model needs to know and the avatar does not show. */
+  inputs: Readonly<Record<string, number>> = {};
   readonly #clock: Clock;
   readonly #rules: Rules;
   readonly #reporter: Reporter;
-  readonly #inputFields: readonly number[];
   /** The reports that neighbours hold. */
   readonly #standing = new Set<Report>();
   #newest: Report | undefined;
@@ -47,7 +48,6 @@ export class Self implements Point {
     this.avatar = avatar;
     this.stance = stance;
     this.#reporter = new Reporter(rules.model);
-    this.#inputFields = rules.model.inputs.map((name) => rules.avatar.names.indexOf(name));
     this.change({});
     this.#observe(undefined);
   }
@@ -137,8 +137,7 @@ export class Self implements Point {
   }
 
   #observe(impact: Point | undefined): void {
-    const { types } = this.#rules.avatar;
-    const inputs = this.#inputFields.map((field) => types[field]!.fromCode(this.avatar.codes[field]!));
+    const inputs = this.#rules.model.inputs.map((name) => Number(this.inputs[name] ?? this.avatar.values[name] ?? 0));
     this.#reporter.observe({ atMs: this.#clock.nowMs(), x: this.x, y: this.y, inputs, ...(impact && { impact }) });
   }
 }

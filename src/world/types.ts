@@ -23,7 +23,7 @@ export interface Realm<A extends Scalars = Scalars> {
   /** Divides the map into static zones, each with the area of a square whose side is `size`. */
   readonly zones?: { readonly shape: Shape; readonly size: number };
   readonly motion?: {
-    /** Default: `firstOrder`. The model's inputs are read from the avatar's fields of the same names. */
+    /** Default: `firstOrder`. */
     readonly model?: MotionModel;
     /** How wrong a near neighbour's prediction may get; a far one's, three times that. Default: 1/250 of the nimbus. */
     readonly tolerance?: number;
@@ -49,6 +49,14 @@ export interface WorldOptions<A extends Scalars> {
   /** The limit while this peer is an aggregator or manages a zone; 0 declines. Default 100, if it can upload 256 KiB/s. */
   maxLinksAsLeader?: number;
   signal?: AbortSignal;
+}
+
+/** For a learned motion model. */
+export interface MoveOptions {
+  /** The way that a surface faces, if the player has just hit one. */
+  impact?: Point;
+  /** The model's inputs by name. One that has never been given is read from the avatar, or is 0. */
+  inputs?: Readonly<Record<string, number>>;
 }
 
 export interface Neighbor<A extends Scalars> extends Readonly<Point> {
@@ -117,8 +125,8 @@ export interface World<A extends Scalars> extends Emitter<WorldEvents<A>> {
   readonly nimbus: number;
   /** The aggregator or manager that serves this peer, which may be itself. */
   readonly leader: PeerId | undefined;
-  /** Call it as often as you like; the engine decides what is worth sending. `impact` is for learned models. */
-  move(to: Point, avatar?: Partial<Values<A>>, options?: { impact?: Point }): void;
+  /** Call it as often as you like; the engine decides what is worth sending. */
+  move(to: Point, avatar?: Partial<Values<A>>, options?: MoveOptions): void;
   /** Like `move`, but nobody takes the leap for speed. */
   teleport(to: Point, avatar?: Partial<Values<A>>): void;
   /** What is left out stays as it is. */

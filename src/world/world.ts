@@ -12,10 +12,10 @@ import { aurasOf, avatarWith, checkPlace, eventBytes, nimbiOf } from './checks.j
 import type { Known } from './contacts.js';
 import { inspect } from './inspect.js';
 import { Overlay, type OverlayOwner } from './overlay.js';
-import { rounded } from './protocol.js';
+import { NOTICE, rounded } from './protocol.js';
 import type { Rules } from './realm.js';
 import type { Self } from './self.js';
-import type { Neighbor, Ranges, Suspicion, World, WorldEvents, WorldInfo, WorldMessage } from './types.js';
+import type { MoveOptions, Neighbor, Ranges, Suspicion, World, WorldEvents, WorldInfo, WorldMessage } from './types.js';
 
 /** One move that goes further than this share of the nimbus is a teleport, unless the player was that fast already. */
 const LEAP_SHARE = 0.5;
@@ -32,6 +32,8 @@ export interface Arrival {
 
 export class LiveWorld<A extends Scalars> implements World<A>, OverlayOwner {
   readonly overlay: Overlay;
+  /** They are called at once, and must call nothing of the user's. */
+  readonly noticeListeners = new Set<(data: unknown) => void>();
   readonly #peer: PeerCore;
   readonly #rules: Rules;
   readonly #self: Self;
@@ -57,6 +59,10 @@ export class LiveWorld<A extends Scalars> implements World<A>, OverlayOwner {
     this.overlay = new Overlay(peer, rules, self, ...links, this);
   }
 
+  get hasLeft(): boolean {
+    return this.#left !== undefined;
+  }
+
   get nimbus(): number {
     return this.overlay.range;
   }
@@ -69,11 +75,14 @@ export class LiveWorld<A extends Scalars> implements World<A>, OverlayOwner {
     return this.#listeners.on(name, listener);
   }
 
-  move(to: Point, avatar?: Partial<Values<A>>, options: { impact?: Point } = {}): void {
+  move(to: Point, avatar?: Partial<Values<A>>, options: MoveOptions = {}): void {
     checkPlace('to', to, this.#rules);
-    checkOption.object('The options of move', options, ['impact']);
-    const { impact } = options;
+    checkOption.object('The options of move', options, ['impact', 'inputs']);
+    const { impact, inputs = {} } = options;
+    checkOption.object('inputs', inputs, this.#rules.model.inputs);
+    checkOption.that(Object.values(inputs).every(Number.isFinite), 'inputs', 'finite numbers', inputs);
     if (impact) checkOption.that(Number.isFinite(impact.x + impact.y), 'impact', 'a direction with x and y', impact);
+    if (options.inputs) this.#self.inputs = { ...this.#self.inputs, ...inputs };
     const stride = distance(this.#self, to);
     this.#move(to, avatar, impact, stride > Math.max(LEAP_SHARE * this.#self.nimbus, 3 * this.#lastStride));
     this.#lastStride = Math.min(stride, this.#self.nimbus);
@@ -144,7 +153,8 @@ export class LiveWorld<A extends Scalars> implements World<A>, OverlayOwner {
   }
 
   message(message: WorldMessage): void {
-    this.#raise('message', message);
+    if (message.name !== NOTICE) this.#raise('message', message);
+    else for (const listener of this.noticeListeners) listener(message.data);
   }
 
   lost(to: PeerId): void {

@@ -23,7 +23,7 @@ describe('a caller', () => {
     [{ avatar: { name: t.plain(() => '') } }, 'avatar.name'],
     [{ senses: ['a', 'a'] }, 'distinct'],
     [{ zones: { shape: 'circle', size: 10 } }, 'zones.shape'],
-    [{ motion: { model: { inputs: ['steer'] } } }, 'field of the avatar'],
+    [{ motion: { model: {} } }, 'playmesh/motion'],
     [{ maxSped: 1 }, 'maxSpeed'],
   ])('cannot define %j', (changes, text) => {
     expect(() => defineWorld({ ...field(), ...changes } as never)).toThrow(refusal('bad-schema', text));

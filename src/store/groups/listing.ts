@@ -15,8 +15,11 @@ const MAX_GATHERED_BYTES = 4 * 1024 * 1024;
 const MEMBER_PATIENCE_MS = 1500;
 const GROUP_PATIENCE_MS = 8000;
 
-function nearestWithin<Item extends { at: Point }>({ at, radius, limit }: Area, items: Iterable<Item>): Item[] {
-  const within = [...items].filter((item) => squaredDistance(item.at, at) <= radius * radius);
+function nearestWithin<Item extends { key: string; at: Point }>(area: Area, items: Iterable<Item>): Item[] {
+  const { at, radius, limit, prefix } = area;
+  const within = [...items].filter(
+    (item) => item.key.startsWith(prefix) && squaredDistance(item.at, at) <= radius * radius,
+  );
   return within.sort((a, b) => squaredDistance(a.at, at) - squaredDistance(b.at, at)).slice(0, limit);
 }
 

@@ -50,7 +50,7 @@ export const HAVE = procedure(37, list(struct({ key, mark: Mark }), MAX_MARKS), 
 /** Routed to a super peer, for it to give to the holders in its group. */
 export const PLACE = procedure(38, struct({ entry: Signed }), nothing);
 
-const Area = struct({ at: point, radius: f64, limit: varint(MAX_LISTED) });
+const Area = struct({ at: point, radius: f64, limit: varint(MAX_LISTED), prefix: key });
 export type Area = ValueOf<typeof Area>;
 /** The receiver's own copies in an area, nearest first. */
 export const LIST = procedure(39, Area, list(struct({ key, mark: Mark, at: point }), MAX_LISTED));
