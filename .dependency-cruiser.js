@@ -18,7 +18,7 @@ export default {
     rule(
       'portable-code-imports-only-portable-code',
       { path: within([...pureFolders, 'platform/browser', 'sim']) },
-      { pathNot: ['^src/', 'node_modules/@noble/'] },
+      { pathNot: ['^src/', 'node_modules/(@noble|idb)/'] },
     ),
     rule('no-cycles', {}, { circular: true }),
   ],

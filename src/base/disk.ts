@@ -1,4 +1,5 @@
 // Where a peer keeps what must outlast it. Each host supplies one.
+import { PlaymeshError } from './errors.js';
 
 export const DISK_ID_BYTES = 8;
 
@@ -15,8 +16,13 @@ export type DiskOutcome = 'written' | 'full' | 'evicted';
 export interface Disk {
   /** In hex. All volumes of a device share it, since they are lost together. */
   readonly id: string;
+  /** What it held when it was opened. Called once. */
   read(): Promise<Map<string, Uint8Array>>;
   /** All or nothing, and safe from a crash once it has resolved. One write is under way at a time. */
   write(changes: DiskChanges): Promise<DiskOutcome>;
   close(): Promise<void>;
+}
+
+export function newerDiskError(what: string): PlaymeshError {
+  return new PlaymeshError('newer-format', `${what} was written by a newer release of playmesh. Use that release.`);
 }

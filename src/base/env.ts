@@ -120,8 +120,11 @@ export interface Env extends Clock {
   readonly playerShelf: Shelf;
   /** This peer's alone, and kept across a reload. */
   readonly peerShelf: Shelf;
-  /** A volume of that name which nobody else has open. Where there is no disk, one in memory. */
-  openDisk(name: string): Promise<Disk>;
+  /**
+   * A volume of that name which nobody else has open. Where there is no disk, one in memory. A page leaves this out,
+   * and `playmesh/store` brings its own, so that other games need not download it.
+   */
+  readonly openDisk?: (name: string) => Promise<Disk>;
   /** Where the hub is, for messages. */
   readonly hubAddress: string;
   /** Messages that are sent before the socket has opened wait for it. */

@@ -60,7 +60,7 @@ export class MemoryDevice {
 }
 
 /** Disks that last as long as the peer does. */
-export function memoryDisks(host: Clock & Pick<Env, 'randomBytes'>): Env['openDisk'] {
+export function memoryDisks(host: Clock & Pick<Env, 'randomBytes'>): (name: string) => Promise<Disk> {
   let device: MemoryDevice | undefined;
   return (name) => (device ??= new MemoryDevice(toHex(host.randomBytes(DISK_ID_BYTES)))).open(name, host);
 }

@@ -5,7 +5,7 @@ import { HUB_SOCKET_PATH } from '../wire/hub-protocol.js';
 
 export interface ConnectOptions extends PeerOptions {
   signal?: AbortSignal;
-  /** Node only: a folder that keeps `player` from one run to the next. */
+  /** Node only: a folder that keeps `player`, and the copies that its stores hold, from one run to the next. */
   dataDir?: string;
   /** Node only: the UDP port at which other Node peers reach this one. Browsers use the next. Any free one by default. */
   udpPort?: number;

@@ -1,8 +1,10 @@
 // A store as its users call it: the checks of what they pass, and the way from stored entries to theirs.
 import { onAbort } from '../base/abort.js';
 import { checkOption } from '../base/check.js';
-import type { Cancel } from '../base/env.js';
+import type { Disk } from '../base/disk.js';
+import type { Cancel, Env } from '../base/env.js';
 import { PlaymeshError, show, wrapThrown } from '../base/errors.js';
+import { memoryDisks } from '../base/memory-disk.js';
 import type { Point } from '../game/types.js';
 import { coreOf } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
@@ -13,7 +15,7 @@ import { isLive, MAX_KEY_LENGTH, MAX_VALUE_BYTES, type Signed } from './entry.js
 import { MAX_LISTED } from './groups/protocol.js';
 import type { Draft } from './notary.js';
 import { checkedPoint, settle } from './options.js';
-import { PITHOS, type Placement } from './placement.js';
+import type { Placement } from './placement.js';
 import { Reporter } from './reporter.js';
 import type { Entry, GroupInfo, PutOptions, Store, StoreEvents, StoreOptions } from './types.js';
 import { Vault } from './vault.js';
@@ -22,12 +24,13 @@ const WRITE_OPTIONS = ['at', 'writers', 'lifetimeMs', 'encrypt'];
 const LONGEST_LIFETIME_MS = 2 ** 44;
 const MAX_WATCHES = 1024;
 
-/** Resolves once this peer has its place in the overlay and in a group. */
-export function openStore(peer: Peer, options: StoreOptions): Promise<Store> {
-  return openWith(PITHOS, peer, options);
-}
-
-export async function openWith(placement: Placement, peer: Peer, options: StoreOptions): Promise<StoreCore> {
+/** `openDisk` is for a peer whose host has no disks of its own. */
+export async function openWith(
+  placement: Placement,
+  peer: Peer,
+  options: StoreOptions,
+  openDisk = (env: Env, name: string): Promise<Disk> => memoryDisks(env)(name),
+): Promise<StoreCore> {
   const core = coreOf(peer);
   const settings = settle(options);
   const engagement = `store ${settings.name}`;
@@ -37,10 +40,11 @@ export async function openWith(placement: Placement, peer: Peer, options: StoreO
   }
   core.engagements.add(engagement);
   const reporter = new Reporter(core);
-  const vault = new Vault(await core.env.openDisk(settings.name), reporter);
+  let vault: Vault | undefined;
   let store: StoreCore | undefined;
   let stopWaiting: Cancel | undefined;
   try {
+    vault = new Vault(await (core.env.openDisk?.(settings.name) ?? openDisk(core.env, settings.name)), reporter);
     await vault.load();
     core.assertOpen();
     const assembly = new Assembly(core, settings, placement, vault, reporter);
@@ -52,7 +56,7 @@ export async function openWith(placement: Placement, peer: Peer, options: StoreO
     core.assertOpen();
     return store;
   } catch (error) {
-    await (store ?? vault).close();
+    await (store ?? vault)?.close();
     core.engagements.delete(engagement);
     throw error;
   } finally {

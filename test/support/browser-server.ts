@@ -1,4 +1,4 @@
-// Runs the real `scripts/start.ts` as a child process.
+// Runs the real `scripts/start.ts`, or another script, as a child process.
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
@@ -6,12 +6,13 @@ export interface StartOptions {
   /** Where it builds. A killed server cannot tidy up, so the caller does. */
   directory: string;
   prefix?: string[];
+  script?: string;
   args?: string[];
   env?: Record<string, string>;
 }
 
-export function runStart({ directory, prefix = [], args = [], env }: StartOptions) {
-  const [command, ...rest] = [...prefix, process.execPath, '--import', 'tsx', 'scripts/start.ts', ...args];
+export function runStart({ directory, prefix = [], script = 'scripts/start.ts', args = [], env }: StartOptions) {
+  const [command, ...rest] = [...prefix, process.execPath, '--import', 'tsx', script, ...args];
   const child = spawn(command, rest, {
     cwd: fileURLToPath(new URL('../..', import.meta.url)),
     env: { ...process.env, NODE_ENV: 'production', PORT: '0', HOST: '', TMPDIR: directory, ...env },
@@ -26,9 +27,9 @@ export function runStart({ directory, prefix = [], args = [], env }: StartOption
     output,
     exitCode,
     /** The links that it prints, once it is serving. */
-    links: () =>
+    links: (lastWords = 'Ctrl-C') =>
       new Promise<string[]>((resolve, reject) => {
-        const check = () => output.stdout.includes('Ctrl-C') && resolve(output.stdout.match(/http:\S+/g) ?? []);
+        const check = () => output.stdout.includes(lastWords) && resolve(output.stdout.match(/http:\S+/g) ?? []);
         child.stdout.on('data', check);
         check();
         void exitCode.then(() => reject(new Error(`The server ended before it served: ${output.stderr}`)));

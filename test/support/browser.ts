@@ -58,6 +58,16 @@ export class Lab {
     return { ...server, link, lanLink };
   }
 
+  /** A bare hub that serves a folder. */
+  async serveFiles(files: string) {
+    const { prefix, address } = this.network;
+    const args = ['hub', '--port', '0', '--files', files, ...(address ? ['--host', '0.0.0.0'] : [])];
+    const server = runStart({ directory: this.#directory, prefix, script: 'src/cli/main.ts', args });
+    this.#servers.push(server);
+    const { port } = new URL((await server.links('The hub is at'))[0]);
+    return { link: `http://127.0.0.1:${port}/`, lanLink: `http://${address ?? PLAIN_HOST}:${port}/` };
+  }
+
   browser(processNumber: number) {
     return (this.#browsers[processNumber] ??= this.#launch());
   }

@@ -63,7 +63,7 @@ async function bundle(entry: URL) {
     resolve: {
       alias: [
         { find: /^playmesh$/, replacement: source('entry/browser') },
-        { find: /^playmesh\/(match|media|remote|replay)$/, replacement: source('entry/$1') },
+        { find: /^playmesh\/(match|media|remote|replay|store)$/, replacement: source('entry/$1') },
         { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
       ],
     },

@@ -1,6 +1,5 @@
 // The Env of a page or a worker.
 import type { Env } from '../../base/env.js';
-import { memoryDisks } from '../../base/memory-disk.js';
 import { webCrypto, webEd25519 } from './crypto.js';
 import { portableEnv } from './portable.js';
 import { peerShelf, playerShelf } from './shelves.js';
@@ -14,7 +13,6 @@ export function browserEnv(socketUrl: string): Env {
     crypto: webCrypto,
     playerShelf,
     peerShelf: peerShelf(socketUrl),
-    openDisk: memoryDisks(portableEnv),
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl), events),
     transports: ['webrtc'],

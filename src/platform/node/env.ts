@@ -7,6 +7,7 @@ import { isOnLoopback } from './addresses.js';
 import { nodeClock } from './clock.js';
 import { DataFolder } from './data-folder.js';
 import { nodeCrypto, nodeEd25519 } from './crypto.js';
+import { openFolderDisk } from './disk.js';
 import { nodePipes } from './pipes.js';
 
 const MAX_MESSAGE_BYTES = 256 * 1024;
@@ -24,7 +25,10 @@ export function nodeEnv(socketUrl: string, { dataDir, udpPort }: { dataDir?: str
     playerShelf: dataDir === undefined ? new Map<string, string>() : new DataFolder(dataDir),
     // Two processes may share a folder, and must still be two peers.
     peerShelf: new Map<string, string>(),
-    openDisk: memoryDisks(nodeClock),
+    openDisk:
+      dataDir === undefined
+        ? memoryDisks(nodeClock)
+        : (name) => Promise.resolve().then(() => openFolderDisk(dataDir, name, log)),
     hubAddress: socketUrl,
     openHubSocket: (events) => openSocket(() => new WebSocket(socketUrl, options) as unknown as StandardSocket, events),
     ...nodePipes({ onLoopback: isOnLoopback(socketUrl), udpPort, log }),
