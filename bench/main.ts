@@ -1,4 +1,4 @@
-// `npm run bench -- [NAME...] [--json] [--data FOLDER] [--seeds N]`. It fails if a target is missed.
+// `npm run bench -- [NAME...] [--json] [--data FOLDER] [--seeds N] [--peers N]`. It fails if a target is missed.
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
@@ -14,6 +14,7 @@ import { migration } from './migration.js';
 import { models } from './models.js';
 import { nat } from './nat.js';
 import { overhead } from './overhead.js';
+import { pithos } from './pithos.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { reckoning } from './reckoning.js';
@@ -24,6 +25,10 @@ import { shooting } from './shooting.js';
 import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 import { views } from './views.js';
+import { storeChurn } from './store-churn.js';
+import { storeHistory } from './store-history.js';
+import { storeLatency } from './store-latency.js';
+import { storeLiars } from './store-liars.js';
 import { throughput } from './throughput.js';
 import { worldScale } from './world-scale.js';
 
@@ -53,9 +58,14 @@ const BENCHMARKS: Record<string, Benchmark> = {
   crowd,
   chaos,
   nat,
+  'store-latency': storeLatency,
+  'store-churn': storeChurn,
+  'store-liars': storeLiars,
+  'store-history': storeHistory,
+  pithos,
 };
 
-function parseSeeds(text: string): number {
+function parseCount(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number from 1.');
 }
@@ -68,9 +78,10 @@ const program = new Command('npm run bench --')
   .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(BENCHMARKS)))
   .option('--json', 'print one JSON document')
   .addOption(new Option('--data <folder>', 'the public data; without it, generated data is used').env('PLAYMESH_DATA'))
-  .option('--seeds <count>', 'fewer seeds, for a quick look', parseSeeds)
+  .option('--seeds <count>', 'fewer seeds, for a quick look', parseCount)
+  .option('--peers <count>', 'a smaller crowd, for a quick look', parseCount)
   .parse();
-const { json, data, seeds } = program.opts<{ json?: true; data?: string; seeds?: number }>();
+const { json, data, seeds, peers } = program.opts<{ json?: true; data?: string; seeds?: number; peers?: number }>();
 
 const results = [];
 for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMARKS)) {
@@ -78,6 +89,7 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMAR
     // npm runs scripts in the package's root, and says where it was called.
     data: data ? resolve(process.env.INIT_CWD ?? '', data) : undefined,
     seeds,
+    peers,
     progress: (what, done, total) => showProgress(`${name}: ${what}, ${done} of ${total}`),
   };
   const report = await Promise.resolve(setting)

@@ -5,6 +5,8 @@ export interface Setting {
   readonly data: string | undefined;
   /** Overrides the number of seeds, for a quick look. Targets are stated for the default. */
   readonly seeds: number | undefined;
+  /** Overrides the size of a crowd, likewise. */
+  readonly peers: number | undefined;
   readonly progress: (what: string, done: number, total: number) => void;
 }
 

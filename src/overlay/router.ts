@@ -36,8 +36,8 @@ export interface RouteOptions {
   readonly patienceMs?: number;
   /** The first hop, for a peer that is not yet in that peer's ring. */
   readonly through?: PeerId;
-  /** Called if a hop had to send the request again, so that the answer may be to the second of two. */
-  readonly repeated?: () => void;
+  /** With `isRepeat`, a hop had to send the request again, so the answer may be to the second of two. */
+  readonly arrived?: (route: { hops: number; isRepeat: boolean }) => void;
 }
 
 interface Service {
@@ -51,8 +51,6 @@ export class Router {
   gateways: ((key: Place) => PeerId[]) | undefined;
   /** A peer that is still looking for its place would take itself for the root of every key, so requests wait. */
   joining: Promise<void> | undefined;
-  /** How many requests of this peer's have been answered, and the hops that they took. */
-  readonly tally = { routed: 0, hops: 0 };
   readonly #exchange: Exchange;
   readonly #neighbours: Neighbours;
   readonly #services = new Map<number, Service>();
@@ -83,15 +81,13 @@ export class Router {
     key: Place,
     procedure: Procedure<Request, Reply>,
     request: NoInfer<Request>,
-    { patienceMs = USUAL_PATIENCE_MS, through, repeated }: RouteOptions = {},
+    { patienceMs = USUAL_PATIENCE_MS, through, arrived }: RouteOptions = {},
   ): Promise<Reply | undefined> {
     const body = encode(procedure.request, request);
     const routed = { key, hops: 0, patienceMs: Math.ceil(patienceMs), code: procedure.code, body };
     const delivered = await (through ? this.#exchange.ask(through, ROUTE, routed, patienceMs) : this.#forward(routed));
     if (!delivered) return undefined;
-    if (delivered.isRepeat) repeated?.();
-    this.tally.routed++;
-    this.tally.hops += delivered.hops;
+    arrived?.(delivered);
     return decode(procedure.reply, delivered.body);
   }
 

@@ -71,7 +71,7 @@ export class Client {
     const place = placeOfKey(key);
     const deadlineMs = exchange.env.nowMs() + OPERATION_PATIENCE_MS;
     let isRepeat = false;
-    const repeated = (): void => void (isRepeat = true);
+    const arrived = (route: { isRepeat: boolean }): unknown => (isRepeat ||= route.isRepeat);
     for (let attempt = 0; !exchange.closed; attempt++, isRepeat = true) {
       const leftMs = deadlineMs - exchange.env.nowMs();
       if (leftMs <= 0) break;
@@ -81,7 +81,7 @@ export class Client {
       const through = others[overlay.random.below(others.length)]?.id;
       const outcome = await router.route(place, procedure, request, {
         patienceMs,
-        repeated,
+        arrived,
         ...(through && { through }),
       });
       const { refusal, parcel } = outcome ?? {};

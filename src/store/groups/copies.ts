@@ -52,7 +52,7 @@ export class GroupCopies {
   }
 
   /** Another group that is nearer to the object, of those that this one knows. */
-  elsewhere(entry: Signed): Site | undefined {
+  elsewhere(entry: Pick<Signed, 'key' | 'at'>): Site | undefined {
     const { roster } = this.#membership;
     const nearest = roster && nearestSite([siteOf(roster), ...roster.nearby], entry);
     return nearest?.group === roster?.group ? undefined : nearest;
