@@ -22,7 +22,7 @@ export function makeLiar(
 
   /** A new version with another value: under the old signature, or truly signed by a liar that may not write it. */
   async function forge(latest: Signed): Promise<Signed> {
-    const isSigned = random.next() < 0.5;
+    const isSigned = latest.owner !== peer.player && random.next() < 0.5;
     const change = { value: latest.value.map((byte) => ~byte), version: latest.version + 1, trail: trailAfter(latest) };
     const body = encode(Body, { ...latest, ...change, ...(isSigned && { writer: peer.player }) });
     const signature = isSigned ? await notary.attest('entry', idOf(body)) : latest.bytes.subarray(-SIGNATURE_BYTES);

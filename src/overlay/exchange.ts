@@ -1,6 +1,7 @@
 // Questions and answers between peers, on one lane of each link. A question fails as soon as its link falls silent.
 import type { Cancel, Env } from '../base/env.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { Recent } from '../base/recent.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
@@ -23,6 +24,10 @@ const CHECK_EVERY_MS = 400;
 const PROD_AFTER_MS = 1200;
 const UNUSED_MS = 6000;
 const IDLE_HEARTBEAT_MS = 10_000;
+/** Others go on naming a dead peer until they have noticed too. */
+const GIVEN_UP_MS = 8000;
+const MAX_GIVEN_UP = 256;
+const SLEPT_MS = 2500;
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
 const MAX_SERVED_PER_PEER = 4096;
 /** Upkeep gives way to play. */
@@ -58,15 +63,27 @@ export class Exchange {
   readonly #services = new Map<number, Service>();
   readonly #scratch = new ByteWriter();
   readonly #stopListening: Cancel;
+  readonly #givenUpAtMs = new Recent<PeerId, number>(MAX_GIVEN_UP);
   #serial: number;
+  #awakeAtMs: number;
+  #wokeAtMs = -Infinity;
 
   constructor(peer: PeerCore, lane: string) {
     this.peer = peer;
     this.env = peer.env;
     this.#lane = lane;
+    this.#awakeAtMs = this.env.nowMs();
     // An answer to this peer's earlier exchange of the same name must match no question of this one.
     this.#serial = 1 + new ByteReader(this.env.randomBytes(2)).u16();
     this.#stopListening = peer.connections.listen(lane, (from, data) => this.#receive(from, copyOf(data)));
+  }
+
+  /** When this machine last woke from a sleep. Silence before that was its own. `sweep` must run every second. */
+  get wokeAtMs(): number {
+    const nowMs = this.env.nowMs();
+    if (nowMs - this.#awakeAtMs > SLEPT_MS) this.#wokeAtMs = nowMs;
+    this.#awakeAtMs = nowMs;
+    return this.#wokeAtMs;
   }
 
   serve<Request, Reply>(
@@ -93,7 +110,7 @@ export class Exchange {
   ): Promise<Reply | undefined> {
     if (to === this.peer.id) return this.#handle(procedure.code, request, to) as Promise<Reply | undefined>;
     const serial = this.#serial++;
-    const wire = this.#wireTo(to);
+    const wire = this.hasGivenUp(to) ? undefined : this.#wireTo(to);
     if (!wire || this.isSilent(to) || !this.#send(wire, REQUEST + procedure.code, serial, procedure.request, request)) {
       return Promise.resolve(undefined);
     }
@@ -120,7 +137,7 @@ export class Exchange {
   /** A request that wants no answer. */
   tell<Request>(to: PeerId, procedure: Procedure<Request, unknown>, request: NoInfer<Request>): void {
     if (to === this.peer.id) return void this.#handle(procedure.code, request, to);
-    const wire = this.#wireTo(to);
+    const wire = this.hasGivenUp(to) ? undefined : this.#wireTo(to);
     if (wire) this.#send(wire, REQUEST + procedure.code, 0, procedure.request, request);
   }
 
@@ -168,7 +185,26 @@ export class Exchange {
     if (!wire) return false;
     const { line, link } = wire.connection;
     const sinceMs = line ? Math.max(link.unackedSinceMs, line.heardAtMs) : wire.openedAtMs;
-    return sinceMs < Infinity && this.env.nowMs() - sinceMs > suspicionMs(wire.connection) + extraMs;
+    return sinceMs < Infinity && this.env.nowMs() - Math.max(sinceMs, this.wokeAtMs) > suspicionMs(wire.connection) + extraMs;
+  }
+
+  /** Takes the peer for dead for a while, unless it calls. */
+  giveUp(to: PeerId): void {
+    const wire = this.#wires.get(to);
+    this.#givenUpAtMs.set(to, this.env.nowMs());
+    if (wire?.keepers === 0 && this.peer.hub.online && this.isSilent(to)) this.#retire(to, wire);
+  }
+
+  hasGivenUp(to: PeerId): boolean {
+    const atMs = this.#givenUpAtMs.get(to);
+    if (atMs === undefined) return false;
+    const isOver = this.env.nowMs() - atMs > GIVEN_UP_MS || atMs < this.wokeAtMs;
+    if (isOver) this.#givenUpAtMs.delete(to);
+    return !isOver;
+  }
+
+  forgiveAll(): void {
+    this.#givenUpAtMs.clear();
   }
 
   sleep(ms: number): Promise<void> {
@@ -246,6 +282,7 @@ export class Exchange {
     const body = reader.raw(reader.remaining);
     const wire = this.#wireTo(from);
     if (reader.failed || !wire) return this.#drop('malformed');
+    this.#givenUpAtMs.delete(from);
     if (kind >= REQUEST) return this.#takeRequest(wire, kind - REQUEST, serial, body);
     const question = kind <= DECLINED ? wire.questions?.get(serial) : undefined;
     if (!question) return true;

@@ -16,9 +16,6 @@ const DEATH_MS = 2000;
 /** Beyond this, only leaves are let in. */
 const MAX_NEIGHBOURS = 72;
 const MAX_GREETINGS = 48;
-/** Others go on naming a dead peer until they have noticed too. */
-const SHUN_MS = 6000;
-const MAX_SHUNNED = 256;
 /** What a link that has not been measured is taken to cost. It is probably still relayed. */
 const UNMEASURED_RTT_MS = 400;
 
@@ -46,7 +43,7 @@ export interface NeighbourEvents {
   /** The leaf set, or a leaf's card, has changed. */
   leaves: undefined;
   /** Gone without a farewell. */
-  lost: Neighbour;
+  lost: { neighbour: Neighbour; wasLeaf: boolean };
 }
 
 export class Neighbours {
@@ -57,7 +54,6 @@ export class Neighbours {
   readonly #exchange: Exchange;
   readonly #byId = new Map<PeerId, Neighbour>();
   readonly #greetings = new Map<PeerId, Promise<void>>();
-  readonly #shunnedUntilMs = new Map<PeerId, number>();
   #isOpen: boolean;
 
   /** Without a card, this peer stays out of the ring. */
@@ -95,7 +91,7 @@ export class Neighbours {
     const greeting = this.#exchange.ask(id, HELLO, this.#greetingFor(id)).then((reply) => {
       this.#greetings.delete(id);
       if (reply) this.#meet(id, reply);
-      else if (!this.#byId.has(id)) this.#shun(id);
+      else if (!this.#byId.has(id) && (!this.#exchange.isLinked(id) || this.#exchange.isSilent(id))) this.#exchange.giveUp(id);
     });
     this.#greetings.set(id, greeting);
     return greeting;
@@ -103,9 +99,8 @@ export class Neighbours {
 
   /** Greets those of `ids` who would be leaves. */
   hearOf(ids: readonly PeerId[], via: PeerId): Promise<void>[] {
-    const nowMs = this.#exchange.env.nowMs();
     const isNews = (id: PeerId): boolean =>
-      id !== this.self.id && !this.#byId.has(id) && !((this.#shunnedUntilMs.get(id) ?? -Infinity) > nowMs);
+      id !== this.self.id && !this.#byId.has(id) && !this.#exchange.hasGivenUp(id);
     const news = ids.filter((id) => isNews(id) && this.leaves.covers(placeOfPeer(id)));
     if (news.length === 0) return [];
     const others = [...new Set([...news, ...this.#greetings.keys()])].map((id) => ({ id, place: placeOfPeer(id) }));
@@ -177,7 +172,6 @@ export class Neighbours {
       const link = { rttMs: UNMEASURED_RTT_MS, isMeasured: false, isNeeded: true, heartbeatMs: 0, release: undefined };
       const neighbour = { id, place, ...news, ...link };
       this.#byId.set(id, neighbour);
-      this.#shunnedUntilMs.delete(id);
       this.#watch(neighbour, HEARTBEAT_MS);
     }
     if (isNewCard && this.leaves.covers(place)) this.#rearrange();
@@ -205,15 +199,16 @@ export class Neighbours {
 
   #lose(neighbour: Neighbour): void {
     if (neighbour.heartbeatMs === NEXT_DOOR_HEARTBEAT_MS) {
-      for (const { id } of this.leaves.peers) this.#exchange.tell(id, OBITUARY, { peer: neighbour.id });
+      for (const { id } of this.leaves.peers) if (id !== neighbour.id) this.#exchange.tell(id, OBITUARY, { peer: neighbour.id });
     }
-    this.#bury(neighbour.id);
-    this.events.emit('lost', neighbour);
+    const wasLeaf = this.leaves.peers.includes(neighbour);
+    this.#remove(neighbour);
+    this.#exchange.giveUp(neighbour.id);
+    this.events.emit('lost', { neighbour, wasLeaf });
   }
 
   #bury(id: PeerId): void {
     const neighbour = this.#byId.get(id);
-    this.#shun(id);
     if (neighbour) this.#remove(neighbour);
   }
 
@@ -227,11 +222,5 @@ export class Neighbours {
     const informants = outermost.flatMap((offset) => this.leaves.peers[LEAVES_PER_SIDE + offset] ?? []);
     this.#rearrange();
     for (const { id } of informants) if (id !== neighbour.id) void this.greet(id);
-  }
-
-  #shun(id: PeerId): void {
-    this.#shunnedUntilMs.delete(id);
-    this.#shunnedUntilMs.set(id, this.#exchange.env.nowMs() + SHUN_MS);
-    if (this.#shunnedUntilMs.size > MAX_SHUNNED) this.#shunnedUntilMs.delete(this.#shunnedUntilMs.keys().next().value!);
   }
 }

@@ -33,9 +33,7 @@ export function placeOfPeer(id: PeerId): Place {
 export function placeOfKey(key: string): Place {
   const writer = new ByteWriter();
   writer.text(key);
-  return sha256(writer.view())
-    .subarray(0, PLACE_BYTES)
-    .reduce((place, byte) => 256 * place + byte, 0);
+  return sha256(writer.view()).reduce((place, byte, index) => (index < PLACE_BYTES ? 256 * place + byte : place), 0);
 }
 
 export function clockwise(from: Place, to: Place): number {

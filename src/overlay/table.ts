@@ -38,7 +38,7 @@ export class Table {
     this.#fitted = [random.next(), random.next(), random.next()];
     router.serve(SCOUT, (request) => this.#recommend(request));
     exchange.serve(SCOUT, (request) => this.#recommend(request));
-    neighbours.events.on('lost', ({ place, isNeeded }) => {
+    neighbours.events.on('lost', ({ neighbour: { place, isNeeded } }) => {
       if (isNeeded) this.#scoutedAtMs.delete(slotOf(neighbours.self.place, place));
     });
   }

@@ -5,7 +5,7 @@ import { placeOfKey } from '../overlay/ring.js';
 import { type Outcome, READ, type Refusal } from './durable/protocol.js';
 import { latestOf, type Signed } from './entry.js';
 import type { Parts } from './parts.js';
-import { Recent } from './recent.js';
+import { Recent } from '../base/recent.js';
 
 export const OPERATION_PATIENCE_MS = 20_000;
 /** Each attempt waits a little longer than the last, in case the root is only slow. */

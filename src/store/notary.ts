@@ -13,7 +13,7 @@ import { copyOf } from '../wire/bytes.js';
 import { encode, struct, text } from '../wire/codec.js';
 import { Body, ENTRY_FORMAT, idOf, isLive, parseEntry, SIGNATURE_BYTES, type Signed, trailAfter } from './entry.js';
 import type { Settings } from './options.js';
-import { Recent } from './recent.js';
+import { Recent } from '../base/recent.js';
 import type { Reporter } from './reporter.js';
 import type { Entry } from './types.js';
 

@@ -43,10 +43,15 @@ export const PITHOS: Placement = {
 
   /** Weighted rendezvous hashing: when a member comes or goes, only its own copies move. */
   group({ place }, members, copies) {
-    return members
-      .map((member) => ({ id: member.id, wait: -log(lot(place, member.place)) / member.capacity }))
-      .sort((a, b) => a.wait - b.wait)
-      .slice(0, copies)
-      .map(({ id }) => id);
+    // Among equals the logarithm changes no order, and it is most of the cost.
+    const isEven = members.every(({ capacity }) => capacity === members[0]!.capacity);
+    const waits = members.map((each) => (isEven ? -lot(place, each.place) : -log(lot(place, each.place)) / each.capacity));
+    const holders = [];
+    while (holders.length < Math.min(copies, members.length)) {
+      const first = waits.reduce((best, wait, index) => (wait < waits[best]! ? index : best), 0);
+      holders.push(members[first]!.id);
+      waits[first] = Infinity;
+    }
+    return holders;
   },
 };

@@ -3,7 +3,7 @@ import { placeOfKey } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import { isForgotten, isNextAfter, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../recent.js';
+import { Recent } from '../../base/recent.js';
 import { Turns } from '../turns.js';
 import { type Campaign, Election, type Lead } from './election.js';
 import type { Holder } from './holder.js';

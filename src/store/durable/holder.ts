@@ -5,7 +5,7 @@ import type { PeerId } from '../../peer/types.js';
 import type { ValueOf } from '../../wire/codec.js';
 import { covers, isNextAfter, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../recent.js';
+import { Recent } from '../../base/recent.js';
 import type { KeyRecord } from '../vault.js';
 import { hasMoreWitnesses, hear, needsWitnesses, poll } from './census.js';
 import { ACCEPT, COMMIT, INSTALL, type Parcel, PREPARE, RELEASE, type Vote } from './protocol.js';

@@ -4,7 +4,7 @@ import type { PeerId } from '../../peer/types.js';
 import type { ValueOf } from '../../wire/codec.js';
 import { covers, isForgotten } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../recent.js';
+import { Recent } from '../../base/recent.js';
 import type { KeyRecord } from '../vault.js';
 import type { Coordinator } from './coordinator.js';
 import type { Holder } from './holder.js';

@@ -5,7 +5,7 @@ import type { PeerId } from '../../peer/types.js';
 import { MAX_NOTICES_FOUND } from '../../wire/notices.js';
 import { type Mark, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../recent.js';
+import { Recent } from '../../base/recent.js';
 import { type Atlas, siteOf } from './atlas.js';
 import { nearestSite } from './grouping.js';
 import type { Membership } from './membership.js';

@@ -17,6 +17,8 @@ const CONFIRMS_PER_TICK = 32;
 const MOVES_PER_TICK = 64;
 /** A copy may come a moment before the roster that makes this peer its holder. */
 const STRAY_TICKS = 2;
+/** How many holders offer a copy to a new one. One may have crashed unnoticed. */
+const OFFERERS = 2;
 
 export class Upkeep {
   readonly #parts: Parts;
@@ -73,31 +75,29 @@ export class Upkeep {
   }
 
   async #tidy(): Promise<boolean> {
-    const { vault, peer } = this.#parts;
+    const { vault, peer, placement, settings } = this.#parts;
     const copies = this.#copies;
     const [before, members] = [this.#settled, this.#membership.candidates];
     const offers = new Offers();
+    const present = new Set(members.map(({ id }) => id));
     const surplus: Signed[] = [];
     const moves: Promise<boolean>[] = [];
     let isDone = true;
     for (const entry of vault.copies.values()) {
       if (!copies.current(entry.key)) continue;
-      const holders = copies.holdersOf(entry.key);
-      const former = copies.holdersOf(entry.key, before);
+      const subject = { key: entry.key, place: placeOfKey(entry.key) };
+      const holders = placement.group(subject, members, settings.copies.group);
+      const former = placement.group(subject, before, settings.copies.group);
+      // The holders who are still together take turns by rank. A copy that came by mistake has rank -1.
+      const rank = former.filter((id) => present.has(id)).indexOf(peer.id);
       if (copies.elsewhere(entry)) {
-        // Of the holders who are still together, the first sends it.
-        const sender = former.find((id) => members.some((member) => member.id === id));
-        if (sender !== peer.id && former.includes(peer.id)) surplus.push(entry);
+        if (rank > 0) surplus.push(entry);
         else if (moves.length < MOVES_PER_TICK) moves.push(this.#move(entry));
         else isDone = false;
       } else if (!holders.includes(peer.id)) {
-        offers.add(holders, entry);
+        offers.add(rank < 0 ? holders : holders.filter((id) => !former.includes(id)), entry);
         surplus.push(entry);
-      } else
-        offers.add(
-          holders.filter((id) => id !== peer.id && !(former.includes(id) && former.includes(peer.id))),
-          entry,
-        );
+      } else if (rank < OFFERERS) offers.add(holders.filter((id) => id !== peer.id && (rank < 0 || !former.includes(id))), entry);
     }
     const [unanswered] = await Promise.all([offers.send(copies), Promise.all(moves)]);
     for (const entry of surplus)

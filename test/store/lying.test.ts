@@ -1,0 +1,118 @@
+// What a store does about peers that forge, replay or send nonsense.
+import { concatBytes } from '@noble/hashes/utils.js';
+import { simulate } from 'playmesh/sim';
+import { expect, test } from 'vitest';
+import { makeLiar } from '../../bench/support/store-liar.js';
+import { Random } from '../../src/base/random.js';
+import { placeOfKey } from '../../src/overlay/ring.js';
+import { INSTALL, OFFER, RELEASE, WRITE } from '../../src/store/durable/protocol.js';
+import { Body, idOf, parseEntry, trailAfter } from '../../src/store/entry.js';
+import { PUSH } from '../../src/store/groups/protocol.js';
+import { encode } from '../../src/wire/codec.js';
+import { bytesOf, players, textOf } from '../support/stores.js';
+
+const run = (scenario) => simulate({ seed: 4, network: { rttMs: 60 } }, scenario);
+
+async function written({ store }, key, text, options) {
+  await store.put(key, bytesOf(text), options);
+  return store.assembly.client.lastSeen(key);
+}
+
+async function signedBy({ store, peer }, fields) {
+  const body = encode(Body, { ...fields, writer: peer.player });
+  return parseEntry(concatBytes(body, await store.assembly.parts.notary.attest('entry', idOf(body))));
+}
+
+/** By every way in which an entry can reach a holder. */
+async function press(sim, { store, peer }, all, entry) {
+  const { exchange, router } = store.assembly.parts;
+  const { key, id } = entry;
+  const holders = all.map((each) => each.peer.id);
+  const write = { entry, certificate: peer.hub.credentials.certificate, voucher: undefined, isBlind: true };
+  await router.route(placeOfKey(key), WRITE, write);
+  await router.route(placeOfKey(key), OFFER, { entry });
+  for (const to of holders.filter((holder) => holder !== peer.id)) {
+    exchange.tell(to, PUSH, { entry });
+    exchange.tell(to, RELEASE, { key, epoch: 2 ** 40 });
+    await exchange.ask(to, INSTALL, { key, epoch: 2 ** 30, holders, ballot: 1, isCommitted: true, parcel: { id, entry } });
+  }
+  await sim.sleep(2000);
+}
+
+async function expectEverywhere(honest, key, text) {
+  for (const { store } of honest) {
+    for (const read of ['fast', 'parallel', 'safe']) expect(textOf(await store.get(key, { read }))).toBe(text);
+  }
+}
+
+test('holders refuse old versions, undone deletes, other owners, strangers and broken rules', () =>
+  run(async (sim) => {
+    const all = await players(sim, 5, { validate: ({ entry }) => textOf(entry) !== 'cheat' });
+    const [rogue, ...honest] = all;
+    const old = await written(honest[0], 'house', 'hut');
+    const latest = await written(honest[0], 'house', 'palace');
+    const doomed = await written(honest[0], 'tree', 'oak');
+    await honest[0].store.delete('tree');
+    const open = await written(honest[0], 'board', 'fair', { writers: 'anyone' });
+    const after = (entry, text) => ({ ...entry, version: entry.version + 1, trail: trailAfter(entry), value: bytesOf(text) });
+    const attempts = [
+      old,
+      doomed,
+      await signedBy(rogue, after(latest, 'mine')),
+      await signedBy(rogue, { ...after(latest, 'mine'), owner: rogue.peer.player }),
+      await signedBy(rogue, after(open, 'cheat')),
+      await signedBy(rogue, after(await signedBy(rogue, after(open, 'skipped')), 'cheat')),
+    ];
+    for (const entry of attempts) await press(sim, rogue, all, entry);
+    await expectEverywhere(honest, 'house', 'palace');
+    await expectEverywhere(honest, 'tree', undefined);
+    await expectEverywhere(honest, 'board', 'fair');
+  }));
+
+test('a parallel read finds the one honest holder, and those who forge are reported', () =>
+  run(async (sim) => {
+    const all = await players(sim, 9);
+    const entries = new Map([['key', { first: await written(all[0], 'key', 'old'), latest: await written(all[0], 'key', 'new') }]]);
+    await sim.sleep(3000);
+    const holders = all.filter(({ store }) => store.held.group > 0);
+    const reader = all.slice(1).find((each) => !holders.includes(each));
+    reader.store.assembly.parts.vault.setRecord('key', undefined);
+    const lies = ['corrupt', 'corrupt', 'withhold', 'withhold', 'stale', 'stale'];
+    holders.forEach((holder, index) => makeLiar(holder, lies[index], entries, new Random().seed(index)));
+    const reported = new Set();
+    reader.store.on('liar', ({ peer }) => reported.add(peer));
+    expect(textOf(await reader.store.get('key', { read: 'parallel' }))).toBe('new');
+    expect(reported).toEqual(new Set(holders.slice(0, 2).map(({ peer }) => peer.id)));
+  }));
+
+test('damaged copies of real messages never throw, and the store goes on', () =>
+  run(async (sim) => {
+    const all = await players(sim, 4);
+    const errors = [];
+    const heard = [];
+    for (const { peer } of all) peer.on('error', (error) => errors.push(error));
+    const { connections } = all[1].peer;
+    const deliver = connections.deliver.bind(connections);
+    connections.deliver = (name, from, data) => (heard.push({ name, data: data.slice() }), deliver(name, from, data));
+    await players(sim, 1);
+    for (const { store } of all) {
+      await store.put('noise', bytesOf('value'), { writers: 'anyone', ack: 'fast' });
+      await Promise.all([store.get('noise', { read: 'parallel' }), store.get('noise'), store.near({ x: 0, y: 0 }, 1)]);
+    }
+    await sim.sleep(20_000);
+    const random = new Random().seed(1);
+    const rogue = await sim.connect();
+    const samples = [...heard];
+    for (let count = 0; count < 4000; count++) {
+      const { name, data } = samples[random.below(samples.length)];
+      const damaged = data.slice(0, random.next() < 0.1 ? random.below(data.length) : undefined);
+      for (let flips = random.below(3); flips > 0; flips--) damaged[random.below(damaged.length)] = random.below(256);
+      deliver(name, rogue.id, damaged);
+      if (count % 100 === 0) await sim.sleep(50);
+    }
+    await sim.sleep(10_000);
+    expect(errors).toEqual([]);
+    expect(all[1].peer.dropped.malformed).toBeGreaterThan(100);
+    await all[1].store.put('after', bytesOf('well'));
+    expect(textOf(await all[2].store.get('after'))).toBe('well');
+  }));
