@@ -26,6 +26,7 @@ import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 import { views } from './views.js';
 import { storeChurn } from './store-churn.js';
+import { storeGroups } from './store-groups.js';
 import { storeHistory } from './store-history.js';
 import { storeLatency } from './store-latency.js';
 import { storeLiars } from './store-liars.js';
@@ -61,6 +62,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'store-latency': storeLatency,
   'store-churn': storeChurn,
   'store-liars': storeLiars,
+  'store-groups': storeGroups,
   'store-history': storeHistory,
   pithos,
 };

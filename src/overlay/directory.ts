@@ -5,7 +5,7 @@ import type { FromHub, Message } from '../wire/hub-protocol.js';
 import { type Notice, NOTICE_LIFETIME_MS } from '../wire/notices.js';
 import { Boards } from './boards.js';
 import type { Exchange } from './exchange.js';
-import { BROWSE, PIN } from './protocol.js';
+import { BROWSE, PIN, UNPIN } from './protocol.js';
 import { placeOfKey } from './ring.js';
 import type { Router } from './router.js';
 
@@ -27,6 +27,7 @@ export class Directory {
     this.#exchange = exchange;
     this.#router = router;
     router.serve(PIN, ({ board, notice }) => (boards.pin(board, notice, env.nowMs()), {}));
+    router.serve(UNPIN, ({ board, peer: id }) => (boards.unpin(board, id), {}));
     router.serve(BROWSE, ({ board, near }) => boards.browse(board, near, env.nowMs()));
     const repin = (): void => this.#pinned.forEach(({ notice }, board) => this.pin(board, notice.at, notice.note));
     this.#stopWatching = peer.hub.watch({
@@ -45,9 +46,11 @@ export class Directory {
     else void this.#router.route(placeOfKey(board), PIN, { board, notice });
   }
 
-  /** In the ring, the notice only runs out. */
   unpin(board: string): void {
-    if (this.#pinned.delete(board)) this.#exchange.peer.hub.send({ type: 'unpin', board });
+    const { hub, id } = this.#exchange.peer;
+    if (!this.#pinned.delete(board)) return;
+    if (hub.online) hub.send({ type: 'unpin', board });
+    else void this.#router.route(placeOfKey(board), UNPIN, { board, peer: id });
   }
 
   /** Nearest first. Undefined if neither the hub nor the ring answers. */

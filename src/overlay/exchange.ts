@@ -185,7 +185,9 @@ export class Exchange {
     if (!wire) return false;
     const { line, link } = wire.connection;
     const sinceMs = line ? Math.max(link.unackedSinceMs, line.heardAtMs) : wire.openedAtMs;
-    return sinceMs < Infinity && this.env.nowMs() - Math.max(sinceMs, this.wokeAtMs) > suspicionMs(wire.connection) + extraMs;
+    return (
+      sinceMs < Infinity && this.env.nowMs() - Math.max(sinceMs, this.wokeAtMs) > suspicionMs(wire.connection) + extraMs
+    );
   }
 
   /** Takes the peer for dead for a while, unless it calls. */

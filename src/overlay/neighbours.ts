@@ -91,7 +91,8 @@ export class Neighbours {
     const greeting = this.#exchange.ask(id, HELLO, this.#greetingFor(id)).then((reply) => {
       this.#greetings.delete(id);
       if (reply) this.#meet(id, reply);
-      else if (!this.#byId.has(id) && (!this.#exchange.isLinked(id) || this.#exchange.isSilent(id))) this.#exchange.giveUp(id);
+      else if (!this.#byId.has(id) && (!this.#exchange.isLinked(id) || this.#exchange.isSilent(id)))
+        this.#exchange.giveUp(id);
     });
     this.#greetings.set(id, greeting);
     return greeting;
@@ -199,7 +200,8 @@ export class Neighbours {
 
   #lose(neighbour: Neighbour): void {
     if (neighbour.heartbeatMs === NEXT_DOOR_HEARTBEAT_MS) {
-      for (const { id } of this.leaves.peers) if (id !== neighbour.id) this.#exchange.tell(id, OBITUARY, { peer: neighbour.id });
+      for (const { id } of this.leaves.peers)
+        if (id !== neighbour.id) this.#exchange.tell(id, OBITUARY, { peer: neighbour.id });
     }
     const wasLeaf = this.leaves.peers.includes(neighbour);
     this.#remove(neighbour);

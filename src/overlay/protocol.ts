@@ -46,3 +46,4 @@ export const SCOUT = procedure(
 const board = text(MAX_BOARD_NAME_LENGTH);
 export const PIN = procedure(8, struct({ board, notice: Notice }), nothing);
 export const BROWSE = procedure(9, struct({ board, near: point }), list(Notice, MAX_NOTICES_FOUND));
+export const UNPIN = procedure(10, struct({ board, peer: peerId }), nothing);

@@ -45,7 +45,9 @@ export const PITHOS: Placement = {
   group({ place }, members, copies) {
     // Among equals the logarithm changes no order, and it is most of the cost.
     const isEven = members.every(({ capacity }) => capacity === members[0]!.capacity);
-    const waits = members.map((each) => (isEven ? -lot(place, each.place) : -log(lot(place, each.place)) / each.capacity));
+    const waits = members.map((each) =>
+      isEven ? -lot(place, each.place) : -log(lot(place, each.place)) / each.capacity,
+    );
     const holders = [];
     while (holders.length < Math.min(copies, members.length)) {
       const first = waits.reduce((best, wait, index) => (wait < waits[best]! ? index : best), 0);

@@ -22,7 +22,12 @@ test('a crowd splits into its flocks, objects and movers follow, and a remnant m
     expectGroups(all, [west, east]);
     expect(idsOf(east)).toEqual(expect.arrayContaining(holderIds(all, 'east')));
     expect(holderIds(all, 'east').length).toBe(6);
-    expect(east[1].peer.links().map((link) => link.peer).sort()).toEqual(idsOf(east.filter((_, index) => index !== 1)));
+    expect(
+      east[1].peer
+        .links()
+        .map((link) => link.peer)
+        .sort(),
+    ).toEqual(idsOf(east.filter((_, index) => index !== 1)));
 
     await first.store.put('east', bytesOf('new'));
     await sim.sleep(1000);

@@ -34,7 +34,14 @@ async function press(sim, { store, peer }, all, entry) {
   for (const to of holders.filter((holder) => holder !== peer.id)) {
     exchange.tell(to, PUSH, { entry });
     exchange.tell(to, RELEASE, { key, epoch: 2 ** 40 });
-    await exchange.ask(to, INSTALL, { key, epoch: 2 ** 30, holders, ballot: 1, isCommitted: true, parcel: { id, entry } });
+    await exchange.ask(to, INSTALL, {
+      key,
+      epoch: 2 ** 30,
+      holders,
+      ballot: 1,
+      isCommitted: true,
+      parcel: { id, entry },
+    });
   }
   await sim.sleep(2000);
 }
@@ -54,7 +61,12 @@ test('holders refuse old versions, undone deletes, other owners, strangers and b
     const doomed = await written(honest[0], 'tree', 'oak');
     await honest[0].store.delete('tree');
     const open = await written(honest[0], 'board', 'fair', { writers: 'anyone' });
-    const after = (entry, text) => ({ ...entry, version: entry.version + 1, trail: trailAfter(entry), value: bytesOf(text) });
+    const after = (entry, text) => ({
+      ...entry,
+      version: entry.version + 1,
+      trail: trailAfter(entry),
+      value: bytesOf(text),
+    });
     const attempts = [
       old,
       doomed,
@@ -72,7 +84,9 @@ test('holders refuse old versions, undone deletes, other owners, strangers and b
 test('a parallel read finds the one honest holder, and those who forge are reported', () =>
   run(async (sim) => {
     const all = await players(sim, 9);
-    const entries = new Map([['key', { first: await written(all[0], 'key', 'old'), latest: await written(all[0], 'key', 'new') }]]);
+    const entries = new Map([
+      ['key', { first: await written(all[0], 'key', 'old'), latest: await written(all[0], 'key', 'new') }],
+    ]);
     await sim.sleep(3000);
     const holders = all.filter(({ store }) => store.held.group > 0);
     const reader = all.slice(1).find((each) => !holders.includes(each));

@@ -17,6 +17,7 @@ const MAX_AT_ONCE = 64;
 /** A holder that goes on saying no, as a full one does, is looked into only this often. */
 const DISSENT_EVERY_MS = 20_000;
 const MAX_DISSENTS = 4096;
+const MAX_LOST = 32;
 const NUDGE_PATIENCE_MS = 8000;
 /** One record is compared with its root this often, whether or not anything seems wrong. */
 const COMPARE_EVERY_MS = 10_000;
@@ -33,6 +34,7 @@ export class Repair {
   readonly #queue = new Map<string, PeerId[] | undefined>();
   readonly #busy = new Set<string>();
   readonly #dissentedAtMs = new Recent<string, number>(MAX_DISSENTS);
+  readonly #lost = new Recent<PeerId, true>(MAX_LOST);
   #stalePromises = new Set<string>();
   #isUnfinished = false;
   #isScanDue = false;
@@ -54,6 +56,7 @@ export class Repair {
     };
     // An install may come from a root that knows of other peers than this one does.
     holder.events.on('committed', ({ key }) => (this.#isUnfinished ||= this.#needsWork(parts.vault.records.get(key)!)));
+    overlay.neighbours.events.on('lost', ({ neighbour }) => this.#lost.set(neighbour.id, true));
     router.serve(NUDGE, (nudge) => this.#nudged(nudge));
     overlay.every(RETRY_EVERY_MS, () => this.#isUnfinished && this.#scan());
     overlay.every(COMPARE_EVERY_MS, () => this.#compareOne());
@@ -91,8 +94,15 @@ export class Repair {
 
   #scan(): void {
     this.#isScanDue = this.#isUnfinished = false;
+    // A peer that is back under its old id may have lost records, or missed writes.
+    const returned = [...this.#lost.keys()].filter(
+      (id) => this.#parts.overlay.neighbours.get(id) && this.#lost.delete(id),
+    );
     for (const record of this.#parts.vault.records.values()) {
-      if (!this.#queue.has(record.key) && this.#needsWork(record)) this.#queue.set(record.key, undefined);
+      const isBack = (id: PeerId): boolean =>
+        record.holders.includes(id) && (this.#isRoot(record) || this.#vicinity.nearestTo(record.place) === id);
+      if (returned.some(isBack)) this.#queue.set(record.key, []);
+      else if (!this.#queue.has(record.key) && this.#needsWork(record)) this.#queue.set(record.key, undefined);
     }
     this.#work();
   }

@@ -75,7 +75,8 @@ export class Vicinity {
   arrive(lastPlayer: PlayerId | undefined): void {
     const { overlay, vault, peer, settings } = this.#parts;
     const wasLastHere = vault.memory?.disks.length === 0 && (lastPlayer ?? peer.player) === peer.player;
-    if (vault.memory ? overlay.isFounder && wasLastHere : overlay.isFirst && lastPlayer === undefined) this.#isSure = true;
+    if (vault.memory ? overlay.isFounder && wasLastHere : overlay.isFirst && lastPlayer === undefined)
+      this.#isSure = true;
     if (settings.keeper) overlay.directory.pin(this.#keepersBoard, ORIGIN, new Uint8Array());
     this.#refresh();
   }

@@ -14,6 +14,8 @@ import { FETCH, HAVE, MAX_MARKS, PLACE, PUSH, type Site } from './protocol.js';
 /** Several holders offer a newcomer the same copy, and it asks only one of them within this time. */
 const EXPECT_MS = 2000;
 const MAX_EXPECTED = 2048;
+const MAX_DELIVERIES = 5;
+const REDELIVER_MS = 4000;
 
 export class GroupCopies {
   /** Copies from the disk, which may have fallen behind by any amount. They are served only once they are confirmed. */
@@ -34,10 +36,11 @@ export class GroupCopies {
     exchange.serve(FETCH, ({ key }) => ({ entry: this.current(key) }));
     exchange.hear(PUSH, ({ entry }, from) => this.#pushed(entry, from));
     exchange.serve(HAVE, (marks) => marks.flatMap(({ key, mark }, index) => (this.#wants(key, mark) ? index : [])));
-    router.serve(PLACE, async ({ entry }) => {
-      if (await notary.isAuthentic(entry, entry.key))
-        for (const peer of this.holdersOf(entry.key)) void this.offer(peer, [entry]);
-      return {};
+    router.serve(PLACE, async ({ group, entry, isMove }) => {
+      if (group !== membership.roster?.group || (isMove && this.elsewhere(entry))) return undefined;
+      if (!(await notary.isAuthentic(entry, entry.key))) return undefined;
+      const answers = await Promise.all(this.holdersOf(entry.key).map((peer) => this.offer(peer, [entry])));
+      return answers.includes(true) ? {} : undefined;
     });
   }
 
@@ -67,22 +70,17 @@ export class GroupCopies {
 
   /** Gives a committed entry to the group that it lies in, and to the one that it has left, which then drops it. */
   async publish(entry: Signed, previous?: Signed): Promise<void> {
-    const { vault, exchange, settings } = this.#parts;
+    const { vault, settings } = this.#parts;
     if (vault.copies.has(entry.key)) this.keep(entry);
     if (settings.copies.group === 0) return;
-    const hasMoved = previous && squaredDistance(previous.at, entry.at) > 0;
-    const [home, former = home] = await Promise.all(
-      (hasMoved ? [entry, previous] : [entry]).map((each) => this.homeOf(each)),
-    );
-    for (const site of home?.group === former?.group ? [home] : [home, former]) {
-      if (site && site.group !== this.#membership.roster?.group) await this.place(site, entry);
-      else for (const peer of this.holdersOf(entry.key)) exchange.tell(peer, PUSH, { entry });
-    }
+    const former = previous && squaredDistance(previous.at, entry.at) > 0 ? previous : undefined;
+    const home = await this.#deliver(entry, entry);
+    if (former && (await this.homeOf(former))?.group !== home) await this.#deliver(entry, former);
   }
 
-  /** By way of the overlay, which needs no new link. Resolves to whether it arrived. */
-  async place({ superPeer }: Site, entry: Signed): Promise<boolean> {
-    return (await this.#parts.router.route(placeOfPeer(superPeer), PLACE, { entry })) !== undefined;
+  /** By way of the overlay, which needs no new link. Resolves to whether a holder there has it. */
+  async place({ group, superPeer }: Site, entry: Signed, isMove = false): Promise<boolean> {
+    return (await this.#parts.router.route(placeOfPeer(superPeer), PLACE, { group, entry, isMove })) !== undefined;
   }
 
   /** The directory is asked only if a group that this one has not heard of could be the nearest. */
@@ -122,6 +120,19 @@ export class GroupCopies {
     const isRoom = vault.bytes + entry.bytes.length - (held?.bytes.length ?? 0) <= settings.capacity;
     vault.setCopy(entry.key, isRoom ? entry : undefined);
     if (this.elsewhere(entry) || !this.holdersOf(entry.key).includes(this.#parts.peer.id)) this.strayed();
+  }
+
+  /** Resolves to the group that took it. A super peer that has crashed soon has a successor, so it is tried again. */
+  async #deliver(entry: Signed, where: Signed): Promise<number | undefined> {
+    const { exchange } = this.#parts;
+    for (let attempt = 0; attempt < MAX_DELIVERIES && !exchange.closed; attempt++) {
+      const home = await this.homeOf(where);
+      const isHere = home && home.group === this.#membership.roster?.group;
+      if (isHere) for (const peer of this.holdersOf(entry.key)) exchange.tell(peer, PUSH, { entry });
+      if (home && (isHere || (await this.place(home, entry)))) return home.group;
+      await exchange.sleep(REDELIVER_MS);
+    }
+    return undefined;
   }
 
   #wants(key: string, mark: Mark): boolean {

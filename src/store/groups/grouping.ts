@@ -13,6 +13,8 @@ export interface Grouping {
 
 /** A player changes group only for a centre whose squared distance is below this share of its own group's. */
 export const WORTH_MOVING = 0.8;
+/** Objects move when a centre does, so it stays until it is off by this share of the squared spread. */
+export const WORTH_RECENTRING = 0.1;
 
 /** Groups that stand on one point share its objects by key. */
 export function nearestSite(sites: readonly Site[], { key, at }: { key: string; at: Point }): Site | undefined {

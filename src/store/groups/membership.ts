@@ -18,9 +18,9 @@ const MOVED_REPORT_EVERY_MS = 2000;
 const MOVE_EVERY_MS = 5000;
 /** How often a super peer may decline a report before it is left. A successor needs a moment to learn that it is one. */
 const MAX_DECLINES = 4;
-const MAX_GROUPS_TRIED = 3;
+const MAX_GROUPS_TRIED = 4;
 /** Those who come together must not each found a group, so all but the ring's founder look this often first. */
-const LOOKS_BEFORE_FOUNDING = 3;
+const LOOKS_BEFORE_FOUNDING = 4;
 const LOOK_AGAIN_MS = 500;
 
 export class Membership {
@@ -90,15 +90,22 @@ export class Membership {
       await exchange.sleep(LOOK_AGAIN_MS);
     }
     if (this.roster || this.#isClosed || settings.light) return;
-    this.#set({ group: overlay.random.uint32(), serial: 0, centre: this.at, members: [this.#self], nearby: [] });
+    this.#set({
+      group: overlay.random.uint32(),
+      serial: 0,
+      centre: this.at,
+      members: [this.#self],
+      nearby: [],
+      isMerging: false,
+    });
   }
 
   #isBetter({ group, centre }: Site): boolean {
     const { roster, at } = this;
-    return (
-      !roster ||
-      (group !== roster.group && squaredDistance(centre, at) < WORTH_MOVING * squaredDistance(roster.centre, at))
-    );
+    if (!roster || group === roster.group) return !roster;
+    // The super peer goes last, since the light members can reach nobody without it.
+    if (roster.isMerging) return !this.#superPeer || roster.members.length === 1;
+    return squaredDistance(centre, at) < WORTH_MOVING * squaredDistance(roster.centre, at);
   }
 
   async #join(superPeer: PeerId): Promise<boolean> {
@@ -192,7 +199,7 @@ export class Membership {
     else if (this.#parts.exchange.isSilent(roster.members[0]!.id, GROUP_DEATH_MS)) this.#succeed();
     else void this.#report(nowMs, roster);
     // The groups nearby are enough to tell that a peer has strayed, and the directory then knows where to.
-    const isDue = nowMs - Math.max(this.#soughtAtMs, this.#joinedAtMs) > MOVE_EVERY_MS;
+    const isDue = roster.isMerging || nowMs - Math.max(this.#soughtAtMs, this.#joinedAtMs) > MOVE_EVERY_MS;
     if (isDue && roster.nearby.some((site) => this.#isBetter(site))) void this.#seekOnce();
   }
 

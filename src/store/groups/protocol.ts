@@ -30,6 +30,8 @@ const Roster = struct({
   centre: point,
   members: list(Member, GROUP_SIZE.limit),
   nearby: list(Site, MAX_NOTICES_FOUND),
+  /** The group is too small, and its members are to join others. */
+  isMerging: bool,
 });
 export type Roster = ValueOf<typeof Roster>;
 
@@ -40,15 +42,15 @@ export const REPORT = procedure(
   struct({ roster: optional(Roster) }),
 );
 export const LEAVE = procedure(33, nothing, nothing);
-/** From a super peer. One that names another as the first hands that group over. An empty one dissolves the group. */
+/** From a super peer. One that names another as the first hands that group over. */
 export const ROSTER = procedure(34, Roster, nothing);
 
 export const FETCH = procedure(35, struct({ key }), struct({ entry: optional(Signed) }));
 export const PUSH = procedure(36, struct({ entry: Signed }), nothing);
 /** Names copies that the receiver should have. The reply says which of them it wants. */
 export const HAVE = procedure(37, list(struct({ key, mark: Mark }), MAX_MARKS), list(varint(MAX_MARKS), MAX_MARKS));
-/** Routed to a super peer, for it to give to the holders in its group. */
-export const PLACE = procedure(38, struct({ entry: Signed }), nothing);
+/** Routed to a super peer, for it to give to the holders in its group. A move is declined if it seems to lie elsewhere. */
+export const PLACE = procedure(38, struct({ group: u32, entry: Signed, isMove: bool }), nothing);
 
 const Area = struct({ at: point, radius: f64, limit: varint(MAX_LISTED), prefix: key });
 export type Area = ValueOf<typeof Area>;
@@ -62,3 +64,5 @@ export const ENTRUST = procedure(41, Write, nothing);
 export const RELIEVE = procedure(42, struct({ id: entryId }), nothing);
 /** Whichever copy the receiver has, after a `LIST`. */
 export const SHOW = procedure(43, struct({ key }), Signed);
+/** Another group has taken this copy over. */
+export const MOVED = procedure(44, struct({ key }), nothing);

@@ -1,4 +1,4 @@
-// The peer in charge of a group. It keeps the roster and the listing, and splits or dissolves the group to keep its size.
+// The peer in charge of a group. It keeps the roster and the listing, and splits or merges the group to keep its size.
 import type { Cancel } from '../../base/env.js';
 import type { Point } from '../../game/types.js';
 import { squaredDistance } from '../../overlay/boards.js';
@@ -9,6 +9,7 @@ import { MAX_NOTICES_FOUND } from '../../wire/notices.js';
 import type { Parts } from '../parts.js';
 import { affinityPropagation } from './affinity.js';
 import type { Atlas, Listing } from './atlas.js';
+import { WORTH_RECENTRING } from './grouping.js';
 import { GROUP_SIZE, type Member, type REPORT, ROSTER, type Roster } from './protocol.js';
 import { voronoiRegions } from './voronoi.js';
 
@@ -22,8 +23,6 @@ export const REPORT_EVERY_MS = 20_000;
 const ADOPTION_MS = 8000;
 const ANNOUNCE_AFTER_MS = 200;
 const SURVEY_EVERY_MS = { small: 3000, usual: 10_000 };
-/** Objects move when a centre does, so it stays until it is off by this share of the squared spread. */
-const WORTH_RECENTRING = 0.1;
 
 interface Seat extends Member {
   at: Point | undefined;
@@ -62,7 +61,7 @@ export class SuperPeer {
     { at, capacity, isLight, has }: ValueOf<typeof REPORT.request>,
   ): ValueOf<typeof REPORT.reply> | undefined {
     const seat = this.#seats.get(from);
-    if (!seat && this.#seats.size + 1 >= GROUP_SIZE.limit) return undefined;
+    if (!seat && (this.roster.isMerging || this.#seats.size + 1 >= GROUP_SIZE.limit)) return undefined;
     if (seat) Object.assign(seat, { at, dueMs: this.#parts.peer.env.nowMs() + 3 * REPORT_EVERY_MS });
     else {
       this.#seat({ id: from, capacity, isLight }, at, 3 * REPORT_EVERY_MS);
@@ -152,7 +151,7 @@ export class SuperPeer {
       { group: this.roster.group, superPeer: peer.id, centre },
       { group, superPeer: members[0]!.id, centre: theirs },
     ];
-    this.#send({ group, serial: 0, centre: theirs, members, nearby: [here, ...nearby] }, members);
+    this.#send({ group, serial: 0, centre: theirs, members, nearby: [here, ...nearby], isMerging: false }, members);
     this.#revise({ centre, nearby: [there, ...nearby] });
     for (const { id } of members) this.dismiss(id);
   }
@@ -177,20 +176,14 @@ export class SuperPeer {
     this.#twinSinceMs = hasTwin ? Math.min(this.#twinSinceMs, this.#surveyedAtMs) : Infinity;
     if (this.#surveyedAtMs - this.#twinSinceMs > HUB_SILENCE_MS + HUB_PING_EVERY_MS)
       this.#revise({ group: this.#parts.overlay.random.uint32() });
-    if (this.roster.members.length < GROUP_SIZE.least && nearby.some((site) => this.#yieldsTo(site))) this.#dissolve();
+    const isMerging = this.roster.members.length < GROUP_SIZE.least && nearby.some((site) => this.#yieldsTo(site));
+    if (isMerging !== this.roster.isMerging) this.#revise({ isMerging });
   }
 
   /** Of two small groups, only one must give way. */
   #yieldsTo({ size, group }: Listing): boolean {
     const own = this.roster.members.length;
     return size < GROUP_SIZE.limit - own && (size > own || (size === own && group < this.roster.group));
-  }
-
-  #dissolve(): void {
-    const dissolved = { ...this.roster, serial: this.roster.serial + 1, members: [] };
-    this.#send(dissolved, [...this.#seats.values()]);
-    for (const { id } of this.#seats.values()) this.dismiss(id);
-    this.#adopt(dissolved);
   }
 }
 

@@ -10,6 +10,7 @@ import type { Candidate } from '../placement.js';
 import type { KeyRecord } from '../vault.js';
 import type { GroupCopies } from './copies.js';
 import type { Membership } from './membership.js';
+import { MOVED } from './protocol.js';
 
 const COMPARE_EVERY_MS = 15_000;
 /** How many copies are confirmed with the overlay, and how many are sent to other groups, in a second. */
@@ -19,6 +20,8 @@ const MOVES_PER_TICK = 64;
 const STRAY_TICKS = 2;
 /** How many holders offer a copy to a new one. One may have crashed unnoticed. */
 const OFFERERS = 2;
+/** If a holder has not moved a copy to its new group in this time, the next tries. */
+const MOVE_TURN_MS = 3000;
 
 export class Upkeep {
   readonly #parts: Parts;
@@ -31,6 +34,7 @@ export class Upkeep {
   #ticksToTidy = 0;
   #isTidying = false;
   readonly #checking = new Set<string>();
+  readonly #moveAtMs = new WeakMap<Signed, number>();
   #copyRota: Iterator<Signed, undefined> | undefined;
   #recordRota: Iterator<KeyRecord, undefined> | undefined;
 
@@ -42,6 +46,10 @@ export class Upkeep {
     this.#vicinity = vicinity;
     membership.changed = () => (this.#ticksToTidy = 1);
     copies.strayed = () => (this.#ticksToTidy ||= STRAY_TICKS);
+    parts.exchange.hear(MOVED, ({ key }) => {
+      const held = parts.vault.copies.get(key);
+      if (held && copies.elsewhere(held)) this.#drop(held);
+    });
     parts.overlay.every(0, () => this.#tick());
     parts.overlay.every(COMPARE_EVERY_MS, () => this.#compareOne());
     parts.overlay.every(COMPARE_EVERY_MS, () => this.#republishOne());
@@ -81,7 +89,8 @@ export class Upkeep {
     const offers = new Offers();
     const present = new Set(members.map(({ id }) => id));
     const surplus: Signed[] = [];
-    const moves: Promise<boolean>[] = [];
+    const moves: Promise<void>[] = [];
+    const nowMs = peer.env.nowMs();
     let isDone = true;
     for (const entry of vault.copies.values()) {
       if (!copies.current(entry.key)) continue;
@@ -91,26 +100,39 @@ export class Upkeep {
       // The holders who are still together take turns by rank. A copy that came by mistake has rank -1.
       const rank = former.filter((id) => present.has(id)).indexOf(peer.id);
       if (copies.elsewhere(entry)) {
-        if (rank > 0) surplus.push(entry);
-        else if (moves.length < MOVES_PER_TICK) moves.push(this.#move(entry));
-        else isDone = false;
+        const dueMs = this.#moveAtMs.get(entry) ?? nowMs + Math.max(0, rank) * MOVE_TURN_MS;
+        const isDue = dueMs <= nowMs && moves.length < MOVES_PER_TICK;
+        this.#moveAtMs.set(entry, isDue ? nowMs + MOVE_TURN_MS : dueMs);
+        if (isDue)
+          moves.push(
+            this.#move(
+              entry,
+              former.filter((id) => present.has(id)),
+            ),
+          );
+        isDone = false;
       } else if (!holders.includes(peer.id)) {
         offers.add(rank < 0 ? holders : holders.filter((id) => !former.includes(id)), entry);
         surplus.push(entry);
-      } else if (rank < OFFERERS) offers.add(holders.filter((id) => id !== peer.id && (rank < 0 || !former.includes(id))), entry);
+      } else if (rank < OFFERERS)
+        offers.add(
+          holders.filter((id) => id !== peer.id && (rank < 0 || !former.includes(id))),
+          entry,
+        );
     }
     const [unanswered] = await Promise.all([offers.send(copies), Promise.all(moves)]);
     for (const entry of surplus)
       if (members === this.#membership.candidates && !unanswered.has(entry)) this.#drop(entry);
-    if (isDone) this.#settled = members;
+    this.#settled = members;
     return isDone;
   }
 
-  async #move(entry: Signed): Promise<boolean> {
+  async #move(entry: Signed, fellows: readonly PeerId[]): Promise<void> {
     const home = await this.#copies.homeOf(entry);
-    const isMoved = home !== undefined && (await this.#copies.place(home, entry));
-    if (isMoved) this.#drop(entry);
-    return isMoved;
+    if (!home || home.group === this.#membership.roster?.group || !(await this.#copies.place(home, entry, true)))
+      return;
+    this.#drop(entry);
+    for (const peer of fellows) this.#parts.exchange.tell(peer, MOVED, { key: entry.key });
   }
 
   #drop(entry: Signed): void {
