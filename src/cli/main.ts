@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { PlaymeshError } from '../base/errors.js';
 import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
+import { keepCommand } from './keep.js';
 import { replayCommand } from './replay.js';
 import { serveCommand } from './serve.js';
 import { trainCommand } from './train.js';
@@ -15,6 +16,7 @@ const program = new Command('playmesh')
   .version(version)
   .addCommand(hubCommand())
   .addCommand(serveCommand())
+  .addCommand(keepCommand())
   .addCommand(doctorCommand())
   .addCommand(replayCommand())
   .addCommand(trainCommand());

@@ -8,10 +8,10 @@ import { type RoomServer, saveFolder, type ServeOptions, serveRooms } from '../e
 import type { Game } from '../game/types.js';
 import type { Hub } from '../hub/types.js';
 import type { Peer } from '../peer/types.js';
+import { report, say } from './console.js';
 import { gamesOf } from './games.js';
 import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
 import { partitionOf, serveRegion } from './serve-region.js';
-import { printable } from './untrusted.js';
 
 const OWN_HUB_FLAGS = ['port', 'host', 'files', 'stun', 'turn', 'turnSecret'];
 const ROOMS_ONLY_FLAGS = ['dataDir', 'maxRooms', 'maxSaves', 'saveEvery', 'closeEmpty', 'drain', 'shards', 'mirrors'];
@@ -128,15 +128,6 @@ function choose(games: [Game, ...Game[]], path: string, name: string | undefined
   if (game && !another) return game;
   const names = games.map((each) => show(each.name)).join(', ');
   throw new PlaymeshError('bad-option', `${path} exports ${names}. Name one of them with --game.`);
-}
-
-function say(line: string): void {
-  console.log(printable(line));
-}
-
-function report({ message, cause }: PlaymeshError): void {
-  const trace = cause instanceof Error ? (cause.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line)) : [];
-  console.error([`error: ${message}`, ...trace].map(printable).join('\n'));
 }
 
 function parseNumber(text: string): number {

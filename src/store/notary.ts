@@ -10,19 +10,18 @@ import { loadPlayerSecret } from '../identity/player-key.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId, PlayerId } from '../peer/types.js';
 import { copyOf } from '../wire/bytes.js';
-import { encode, struct, text } from '../wire/codec.js';
-import { Body, ENTRY_FORMAT, idOf, isLive, parseEntry, SIGNATURE_BYTES, type Signed, trailAfter } from './entry.js';
+import { encode } from '../wire/codec.js';
+import { Body, ENTRY_FORMAT, idOf, isLive, parseEntry, type Signed, trailAfter } from './entry.js';
 import type { Settings } from './options.js';
 import { Recent } from '../base/recent.js';
 import type { Reporter } from './reporter.js';
+import { isWellSigned, namedOwnerOf, statementOf } from './statements.js';
 import type { Entry } from './types.js';
 
 const NONCE_BYTES = 24;
 const MAX_LIARS = 256;
 /** How far a writer's idea of the hub's clock may be from a holder's. */
 const CLOCK_SLACK_MS = 60_000;
-
-const Statement = struct({ purpose: text(32), store: text(64), subject: text(1024) });
 
 /** What a writer wants, before it is known which version that will be. Without a value, a delete. */
 export interface Draft {
@@ -35,11 +34,6 @@ export interface Draft {
 }
 
 export type Objection = 'forbidden' | 'invalid';
-
-/** A key that begins with a player's id and a slash can have no other owner, which any reader can check. */
-function namedOwnerOf(key: string): PlayerId | undefined {
-  return /^([0-9a-f]{64})\//.exec(key)?.[1];
-}
 
 export class Notary {
   readonly #peer: PeerCore;
@@ -82,7 +76,6 @@ export class Notary {
     return parseEntry(concatBytes(body, await this.attest('entry', idOf(body))))!;
   }
 
-  /** Whatever is signed names its purpose and this store, so that no signature can stand in for another. */
   attest(purpose: string, subject: string): Promise<Uint8Array> {
     return this.#peer.hub.credentials.playerKey.sign(this.#statement(purpose, subject));
   }
@@ -93,13 +86,8 @@ export class Notary {
 
   /** Whether a player who may write `key` has signed this. If not, `source` is reported and avoided. */
   async isAuthentic(entry: Signed, key: string, source?: PeerId): Promise<boolean> {
-    const { owner, writer, grant } = entry;
-    const isAuthentic =
-      entry.key === key &&
-      (namedOwnerOf(key) ?? owner) === owner &&
-      (writer === owner || (entry.version > 1 && !!grant && (await this.isAttested(owner, 'grant', key, grant)))) &&
-      (await this.isAttested(writer, 'entry', entry.id, entry.bytes.subarray(-SIGNATURE_BYTES)));
-    if (isAuthentic) return true;
+    const { ed25519 } = this.#peer.env.crypto;
+    if (entry.key === key && (await isWellSigned(ed25519, this.#settings.name, entry))) return true;
     this.#peer.drops.count('forged');
     if (source !== undefined && !this.isLiar(source)) {
       this.#liars.set(source, true);
@@ -147,7 +135,7 @@ export class Notary {
   }
 
   #statement(purpose: string, subject: string): Uint8Array {
-    return encode(Statement, { purpose: `playmesh ${purpose} 1`, store: this.#settings.name, subject });
+    return statementOf(this.#settings.name, purpose, subject);
   }
 
   #cipher(key: string, nonce: Uint8Array): ReturnType<typeof xchacha20poly1305> {

@@ -40,13 +40,13 @@ export class Vault {
   readonly #copies = new Map<string, Signed>();
   readonly #usage = new Map<PlayerId, { bytes: number; count: number }>();
   readonly #disk: Disk;
-  readonly #reporter: Reporter;
+  readonly #reporter: Pick<Reporter, 'report'>;
   readonly #scratch = new ByteWriter();
   #changes = new Map<string, Uint8Array | undefined>();
   #writing = Promise.resolve(true);
   #nextWrite: Promise<boolean> | undefined;
 
-  constructor(disk: Disk, reporter: Reporter) {
+  constructor(disk: Disk, reporter: Pick<Reporter, 'report'>) {
     this.#disk = disk;
     this.diskId = disk.id;
     this.#reporter = reporter;
