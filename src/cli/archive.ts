@@ -39,8 +39,10 @@ export async function readArchive(file: string, store: string): Promise<Signed[]
     const { key, entry: text } = fieldsOf(line);
     const entry = typeof text === 'string' ? parseEntry(new Uint8Array(Buffer.from(text, 'base64'))) : undefined;
     if (!entry) throw damaged('holds no entry');
-    if (entry.key !== key) throw damaged(`names the key ${show(key)}, but its entry is for ${show(entry.key)}`);
-    if (entries.has(entry.key)) throw damaged(`repeats the key ${show(key)}`);
+    // The name is only for people to read, and an editor may have composed its accents anew.
+    if (entry.key.normalize() !== String(key).normalize())
+      throw damaged(`names the key ${show(key)}, but its entry is for ${show(entry.key)}`);
+    if (entries.has(entry.key)) throw damaged(`repeats the key ${show(entry.key)}`);
     if (!(await isWellSigned(nodeEd25519, store, entry))) throw damaged(`has a wrong signature for ${show(key)}`);
     entries.set(entry.key, entry);
   }

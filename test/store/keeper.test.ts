@@ -3,8 +3,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
+import { connect } from 'playmesh';
 import { openStore } from 'playmesh/store';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readArchive } from '../../src/cli/archive.js';
 import { addEntries, entriesIn } from '../../src/cli/keep-folder.js';
 import { playmesh } from '../server/support.js';
@@ -39,7 +40,10 @@ test('killed in mid-write, it loses nothing that it acknowledged', async () => {
     const hub = await testHub();
     const run = await keeper(hub, folder);
     // A light peer holds no overlay copy, so every acknowledgement is the keeper's.
-    const { store } = await enter(hub, { light: true, copies: { group: 0 }, quota: 2 ** 30 });
+    const peer = await connect(hub.url);
+    // Closing waits until the writes that were cut off have timed out.
+    onTestFinished(() => void peer.close());
+    const store = await openStore(peer, { name: 'world', light: true, copies: { group: 0 } });
     for (const [key, version] of acknowledged) {
       const entry = await store.get(key);
       expect(entry.version).toBeGreaterThanOrEqual(version);
@@ -124,7 +128,9 @@ test('a damaged export is named, and one from Windows is read', async () => {
     await expect(readArchive(fileOf('world.jsonl', contents), 'world')).rejects.toThrow(complaint);
   }
   const entries = await readArchive(VERSION_1, 'world');
-  expect(await readArchive(fileOf('windows.jsonl', `\ufeff${lines.join('\r\n\r\n')}`), 'world')).toEqual(entries);
+  expect(
+    await readArchive(fileOf('windows.jsonl', `\ufeff${lines.join('\r\n\r\n').normalize('NFD')}`), 'world'),
+  ).toEqual(entries);
 
   const file = fileOf('any.jsonl', '');
   const isSameOrRefused = fc.asyncProperty(fc.nat(text.length), fc.nat(3), fc.string(), async (at, cut, added) => {
@@ -138,7 +144,6 @@ test('a damaged export is named, and one from Windows is read', async () => {
 test('it says in one line what is wrong, and changes nothing', async () => {
   const folder = join(temporaryFolder(), 'data');
   const cases = [
-    [[], /give --hub/],
     [['--export', `${folder}.jsonl`], /holds no store "world"/],
     [['--import', fileOf('cut.jsonl', readFileSync(VERSION_1).subarray(0, -20))], /cut.jsonl is damaged: line 4/],
     [

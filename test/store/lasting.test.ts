@@ -113,6 +113,17 @@ test('a keeper holds everything, and carries a world across its being empty', ()
     expect((await newcomer.store.near({ x: 0, y: 0 }, 1)).length).toBe(20);
   }));
 
+test('a lone player goes on at once when the keeper has left', () =>
+  run(async (sim) => {
+    const keeper = await player(sim, { keeper: true });
+    await putAll(keeper, ['block']);
+    const heir = await player(sim);
+    await keeper.peer.close();
+    const leftAtMs = sim.nowMs;
+    expect(await getAll(heir, ['block'])).toEqual(['block']);
+    expect(sim.nowMs - leftAtMs).toBeLessThan(5000);
+  }));
+
 test('a full disk is reported and not counted, a wiped one is written again, and a damaged record is fetched', () =>
   run(async (sim) => {
     const all = await players(sim, 5, { copies: { overlay: 3, group: 0 } });

@@ -1,6 +1,6 @@
 // This peer's stretch of the ring as the store sees it: who can hold copies, and whether older ones may be out of sight.
 import type { Member } from '../../overlay/neighbours.js';
-import { distance, LEAVES_PER_SIDE, type Place, RING } from '../../overlay/ring.js';
+import { distance, LEAVES_PER_SIDE, type Place, placeOfPeer, RING } from '../../overlay/ring.js';
 import type { PeerId, PlayerId } from '../../peer/types.js';
 import { decode, encode } from '../../wire/codec.js';
 import { TOMBSTONE_MS } from '../entry.js';
@@ -61,7 +61,9 @@ export class Vicinity {
 
   get keepers(): PeerId[] {
     const near = this.#all.filter(({ isKeeper }) => isKeeper).map(({ id }) => id);
-    return [...new Set([...near, ...this.#listedKeepers])].sort().slice(0, MAX_KEEPERS);
+    // The hub's list may be half a minute old. A keeper that would be among the leaves, and is not, has gone.
+    const far = this.#listedKeepers.filter((id) => !this.#parts.overlay.neighbours.leaves.covers(placeOfPeer(id)));
+    return [...new Set([...near, ...far])].sort().slice(0, MAX_KEEPERS);
   }
 
   /** About what share of all keys this peer holds. */
