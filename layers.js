@@ -4,8 +4,8 @@ export const floors = [
   ['base', 'wire'],
   ['identity', 'link', 'game', 'space', 'motion'],
   ['peer', 'messaging'],
-  ['sync', 'overlay'],
-  ['match', 'room', 'remote', 'store', 'world', 'hub', 'doctor'],
+  ['sync', 'latency', 'overlay'],
+  ['match', 'room', 'remote', 'store', 'world', 'matchmaking', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];

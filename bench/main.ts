@@ -9,14 +9,17 @@ import { crowd } from './crowd.js';
 import { delay } from './delay.js';
 import { failover } from './failover.js';
 import { inputBytes } from './input-bytes.js';
+import { latency } from './latency.js';
 import { loss } from './loss.js';
 import { migration } from './migration.js';
 import { models } from './models.js';
 import { nat } from './nat.js';
 import { overhead } from './overhead.js';
 import { pithos } from './pithos.js';
+import { pairing } from './pairing.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
+import { queue } from './queue.js';
 import { reckoning } from './reckoning.js';
 import { recovery } from './recovery.js';
 import { rollback } from './rollback.js';
@@ -39,6 +42,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   plain,
   rollback,
   views,
+  queue,
   throughput,
   'room-load': roomLoad,
   'input-bytes': inputBytes,
@@ -57,6 +61,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   awareness,
   'world-scale': worldScale,
   crowd,
+  latency,
+  pairing,
   chaos,
   nat,
   'store-latency': storeLatency,

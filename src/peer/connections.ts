@@ -56,6 +56,8 @@ export class Connections implements Switchboard, MailroomParts {
   /** By peer and not by link, since a link is easily made anew. */
   readonly dialShares = new Rations(0.1, 16, 4 * USUAL_MAX_LINKS);
   impairer: Impairer | undefined;
+  /** The likely round trip between two others. Set while a feature keeps latency estimates. */
+  foresee: ((a: PeerId, b: PeerId) => number | undefined) | undefined;
   readonly #owner: ConnectionsOwner;
   readonly #byPeer = new Map<PeerId, Connection>();
   readonly #sinks = new Map<string, Sink>();

@@ -28,6 +28,7 @@ export interface RelayParts {
   readonly env: Clock;
   readonly hub: HubClient;
   readonly uplink: Uplink;
+  foresee?: ((a: PeerId, b: PeerId) => number | undefined) | undefined;
 }
 
 export class Relays {
@@ -47,13 +48,15 @@ export class Relays {
   }
 
   /**
-   * The neighbours most worth asking to reach `peer`: the nearest, of those who declined longest ago. `declinedAtMs`
-   * gives Infinity for one that is not to be asked.
+   * The neighbours most worth asking to reach `peer`: those on the shortest way, of those who declined longest ago.
+   * `declinedAtMs` gives Infinity for one that is not to be asked.
    */
   candidates(peer: PeerId, declinedAtMs: (neighbour: Neighbour) => number): PeerId[] {
+    // A second leg that cannot be foreseen is taken to be as long as the first.
+    const wayMs = ({ peer: via, pipeRttMs }: Neighbour): number => pipeRttMs + (this.#parts.foresee?.(via, peer) ?? pipeRttMs);
     return [...this.#neighbours.values()]
       .filter((each) => each.peer !== peer && each.pipeRttMs < Infinity && declinedAtMs(each) < Infinity)
-      .sort((a, b) => declinedAtMs(a) - declinedAtMs(b) || a.pipeRttMs - b.pipeRttMs)
+      .sort((a, b) => declinedAtMs(a) - declinedAtMs(b) || wayMs(a) - wayMs(b))
       .slice(0, MAX_ASKED)
       .map((each) => each.peer);
   }

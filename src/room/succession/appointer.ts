@@ -64,12 +64,16 @@ export class Appointer implements TickWatcher {
     }
   }
 
-  /** Those who are near the host are likely to be near the others, since the host is where they chose to play. */
+  /** Without estimates, those who are near the host are taken to be near the others, who chose to play there. */
   #recruit(present: readonly Guest[]): void {
     const { play, simulation } = this.#hosting;
     const willing = present.filter(({ knock }) => knock.standsBy && knock.predicts);
     const able = willing.filter((guest) => !this.#candidates.get(guest)?.hasResigned);
-    for (const guest of able.sort((a, b) => rttOf(a) - rttOf(b)).slice(0, MAX_CANDIDATES)) {
+    const audience = spreadOver(present, Math.min(MAX_AUDIENCE, present.length));
+    const remotenessOf = (guest: Guest): number =>
+      audience.reduce((sum, { peer }) => sum + (play.peer.connections.foresee?.(guest.peer, peer) ?? rttOf(guest)), 0);
+    const ranked = able.map((guest) => ({ guest, remoteness: remotenessOf(guest) }));
+    for (const { guest } of ranked.sort((a, b) => a.remoteness - b.remoteness).slice(0, MAX_CANDIDATES)) {
       try {
         if (!this.#candidates.has(guest)) this.#candidates.set(guest, new Candidate(play.peer, simulation, guest));
       } catch (error) {
@@ -89,12 +93,8 @@ export class Appointer implements TickWatcher {
     });
     if (due === undefined || field.length < 2) return;
     const others = present.filter((guest) => guest !== due.guest);
-    const spread = Array.from(
-      { length: audienceSize },
-      (_, place) => others[Math.floor((place * others.length) / audienceSize)]!,
-    );
     due.audition(
-      spread.map(({ peer }) => peer),
+      spreadOver(others, audienceSize).map(({ peer }) => peer),
       nowMs,
     );
   }
@@ -134,6 +134,10 @@ export class Appointer implements TickWatcher {
     this.#hosting.host.heir = peer;
     this.#hosting.listing.update({ heir: peer });
   }
+}
+
+function spreadOver(guests: readonly Guest[], length: number): Guest[] {
+  return Array.from({ length }, (_, place) => guests[Math.floor((place * guests.length) / length)]!);
 }
 
 function rttOf({ connection }: Guest): number {
