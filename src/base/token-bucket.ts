@@ -12,13 +12,17 @@ export class TokenBucket {
     this.#tokens = burst;
   }
 
-  /** Takes all of `amount` or nothing. */
-  take(amount: number, nowMs: number): boolean {
+  holds(amount: number, nowMs: number): boolean {
     if (this.#tokens < this.#burst) {
       this.#tokens = Math.min(this.#burst, this.#tokens + (nowMs - this.#filledAtMs) * this.#perMs);
     }
     this.#filledAtMs = nowMs;
-    if (amount > this.#tokens) return false;
+    return amount <= this.#tokens;
+  }
+
+  /** Takes all of `amount` or nothing. */
+  take(amount: number, nowMs: number): boolean {
+    if (!this.holds(amount, nowMs)) return false;
     this.#tokens -= amount;
     return true;
   }

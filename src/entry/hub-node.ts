@@ -2,5 +2,5 @@
 export type { HubStats } from '../hub/hub.js';
 export type { HubLimits } from '../hub/limits.js';
 export type { TurnOptions } from '../hub/turn.js';
-export type { Hub, HubOptions } from '../hub/types.js';
-export { startHub } from '../platform/node/hub-server.js';
+export type { Hub } from '../hub/types.js';
+export { startHub, type StartHubOptions as HubOptions } from '../platform/node/hub-server.js';

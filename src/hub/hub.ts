@@ -19,6 +19,7 @@ import {
   ToHub,
   WIRE_VERSION,
 } from '../wire/hub-protocol.js';
+import type { HubService, HubServices } from '../wire/hub-service.js';
 import { Authority } from './authority.js';
 import { Codes } from './codes.js';
 import { Contacts } from './contacts.js';
@@ -60,11 +61,12 @@ export class HubCore {
   readonly #directory: Directory;
   readonly #contacts: Contacts;
   readonly #boards: NoticeBoards;
+  readonly #services = new Map<string, HubService>();
   readonly #relayed: TokenBucket;
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
 
-  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, { turn, serverKey }: HubSecrets = {}) {
+  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, { turn, serverKey }: HubSecrets = {}, services: HubServices = {}) {
     this.#directory = new Directory(env, serverKey);
     this.#env = env;
     this.#limits = limits;
@@ -76,6 +78,10 @@ export class HubCore {
     this.#boards = new NoticeBoards(env);
     this.#relayed = new TokenBucket(limits.relayBytesPerSecond, limits.relayBytesPerSecond);
     this.#sweeper = new Alarm(env, (lateMs) => this.#sweep(lateMs));
+    for (const [name, open] of Object.entries(services)) {
+      const send = (to: PeerId, body: Uint8Array): void => this.#peers.get(to)?.send({ type: 'service', name, body });
+      this.#services.set(name, open({ env, drops: this.drops, send }));
+    }
   }
 
   get stats(): HubStats {
@@ -123,6 +129,7 @@ export class HubCore {
     for (const session of this.#sessions) session.close();
     for (const session of this.#sessions) this.#close(session);
     this.#directory.close();
+    for (const service of this.#services.values()) service.close();
     this.#sweeper.stop();
   }
 
@@ -175,6 +182,8 @@ export class HubCore {
         return this.#boards.unpin(session, message.board);
       case 'browse':
         return this.#boards.browse(session, message);
+      case 'service':
+        return this.#serve(session, message);
       case 'prod':
         return this.#ping(session);
       case 'ice':
@@ -210,6 +219,12 @@ export class HubCore {
 
   #iceFor({ id }: Session): Ice {
     return { stunPort: this.stunPort, turn: this.#turn && turnFor(id, this.#turn, this.#env.dateMs()) };
+  }
+
+  #serve({ id, holder, address }: Session, { name, body }: Message<ToHub, 'service'>): void {
+    const service = this.#services.get(name);
+    if (service) service.receive({ peer: id, player: holder!.player, address }, body);
+    else this.drops.count('unexpected');
   }
 
   #ping(session: Session): void {
@@ -253,7 +268,10 @@ export class HubCore {
   #close(session: Session): void {
     if (!session.closed) session.close();
     this.#sessions.delete(session);
-    if (this.#peers.get(session.id) === session) this.#peers.delete(session.id);
+    if (this.#peers.get(session.id) === session) {
+      this.#peers.delete(session.id);
+      for (const service of this.#services.values()) service.disconnected(session.id);
+    }
     this.#codes.disconnected(session);
     this.#directory.disconnected(session);
     this.#contacts.disconnected(session);

@@ -80,7 +80,7 @@ export class Pact {
 
   hear(from: PeerId, stance: Stance): void {
     const partner = this.#partners.get(from);
-    if (!partner || STANCES.indexOf(stance) <= STANCES.indexOf(partner.stance ?? 'open') - (partner.stance ? 0 : 1)) return;
+    if (!partner || (partner.stance && STANCES.indexOf(stance) <= STANCES.indexOf(partner.stance))) return;
     partner.stance = stance;
     this.#review();
   }

@@ -59,9 +59,7 @@ export class Post extends Exchange {
     const deadlineMs = this.env.nowMs() + patienceMs;
     if (!(await this.settle(to, patienceMs))) return undefined;
     // The first swap gives this end a round trip by the final path. The other end has its own by the second.
-    const swap = (): Promise<Coordinate | undefined> =>
-      this.ask(to, SWAP_COORDINATES, this.coordinate, Math.max(1, deadlineMs - this.env.nowMs()));
-    const coordinate = await swap();
+    const coordinate = await this.ask(to, SWAP_COORDINATES, this.coordinate, Math.max(1, deadlineMs - this.env.nowMs()));
     const rttMs = this.rttMs(to);
     if (!coordinate || rttMs === undefined) return undefined;
     this.surveyor.note(to, coordinate);

@@ -119,6 +119,6 @@ export type ToHubQueues = ValueOf<typeof ToHubQueues>;
 
 export const FromHubQueues = union({
   desk: { news: FromDesk },
-  located: { latitude: within(-90, 90), longitude: within(-180, 180) },
+  located: { location: optional(struct({ latitude: within(-90, 90), longitude: within(-180, 180) })) },
 });
 export type FromHubQueues = ValueOf<typeof FromHubQueues>;

@@ -49,7 +49,7 @@ export interface SearchOptions {
   location?: Location;
   /** With false, this peer declines to be recruited into the queue's ring. */
   serves?: boolean;
-  onProgress?(progress: Progress): void;
+  onProgress?: (progress: Progress) => void;
   signal?: AbortSignal;
 }
 
@@ -57,7 +57,7 @@ export interface FindMatchOptions extends SearchOptions {
   /** Peers that play on one team. Each of them searches, with the same list. */
   party?: readonly PeerId[];
   /** Asked before each match. `signal` fires when the answer is no longer wanted. Declining ends the search. */
-  confirm?(offer: Lineup, signal: AbortSignal): boolean | Promise<boolean>;
+  confirm?: (offer: Lineup, signal: AbortSignal) => boolean | Promise<boolean>;
 }
 
 export interface FindPlayersOptions extends SearchOptions {

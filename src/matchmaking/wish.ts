@@ -13,7 +13,7 @@ const SHARED = ['rating', 'attributes', 'traits', 'avoid', 'location', 'serves',
 
 export function wishToPlay(self: PeerId, rules: Rules, options: FindMatchOptions): Wish {
   checkOption.object('The options of findMatch', options, [...SHARED, 'party', 'confirm']);
-  if ('confirm' in options && typeof options.confirm !== 'undefined') checkOption.callback('confirm', (options as { confirm: unknown }).confirm);
+  if (options.confirm !== undefined) checkOption.callback('confirm', options.confirm);
   const given = listOf('party', options.party ?? [], 'peer ids', Infinity, (id) => isHex(id, PEER_ID_BYTES));
   const party = [...new Set([self, ...given])].sort();
   const teamSize = rules.players / rules.teams;
@@ -37,8 +37,7 @@ export function wishForPlayers(rules: Rules, options: FindPlayersOptions): Wish 
 }
 
 function sharedWish(options: SearchOptions): Omit<Wish, 'party' | 'opening'> {
-  const { rating = 0, location, serves = true, signal } = options;
-  const { onProgress } = options as { onProgress?: unknown };
+  const { rating = 0, location, serves = true, onProgress, signal } = options;
   checkOption.number('rating', rating, -MAX_RATING, MAX_RATING);
   checkOption.oneOf('serves', serves, [true, false]);
   checkOption.signal('signal', signal);

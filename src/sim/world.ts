@@ -5,7 +5,9 @@ import type { Env, HubEnv, Shelf, Socket, SocketEvents, Transport } from '../bas
 import { MemoryDevice } from '../base/memory-disk.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
+import { DEFAULT_LIMITS } from '../hub/limits.js';
 import { portableEd25519 } from '../identity/portable-curves.js';
+import { matchmakingService } from '../matchmaking/hub-queues.js';
 import { PEER_OPTIONS } from '../peer/options.js';
 import { openPeer } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
@@ -154,7 +156,7 @@ export class SimWorld implements Sim {
   }
 
   startHub(): void {
-    this.hub ??= new HubCore(this.hubEnv);
+    this.hub ??= new HubCore(this.hubEnv, DEFAULT_LIMITS, {}, matchmakingService());
   }
 
   traffic(peer: Peer): Traffic {

@@ -70,6 +70,8 @@ const Start = struct({ id: hex(8), seats });
 export type Start = ValueOf<typeof Start>;
 
 const relay = { peer: peerId, envelope: bytes(MAX_DATAGRAM_BYTES) };
+/** To or from a service that the hub's host has plugged in. */
+const service = { name: text(32), body: bytes(MAX_HUB_MESSAGE_BYTES) };
 /** Chosen by the peer, to match answers to a `join`. */
 const request = varint();
 const code = text(MAX_CODE_LENGTH);
@@ -156,6 +158,7 @@ export const ToHub = union({
   pin: { board, at: point, note },
   unpin: { board },
   browse: { request, board, near: point },
+  service,
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
@@ -192,6 +195,7 @@ export const FromHub = union({
   met: { request, peers: list(peerId, MAX_CONTACTS) },
   /** The nearest notices, and who was the last to pin one, however long ago. */
   notices: { request, notices: list(Notice, MAX_NOTICES_FOUND), lastPlayer: optional(key) },
+  service,
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

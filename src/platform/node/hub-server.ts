@@ -7,18 +7,29 @@ import { HubCore } from '../../hub/hub.js';
 import { DEFAULT_LIMITS, type HubLimits } from '../../hub/limits.js';
 import { checkTurnOptions } from '../../hub/turn.js';
 import type { Hub, HubOptions } from '../../hub/types.js';
+import { listQueues, matchmakingService } from '../../matchmaking/hub-queues.js';
+import type { Queue } from '../../matchmaking/types.js';
 import { HUB_SOCKET_PATH, MAX_HUB_MESSAGE_BYTES } from '../../wire/hub-protocol.js';
+import type { HubServices } from '../../wire/hub-service.js';
 import { clientAddress } from './client-address.js';
 import { withDoctorPage } from './doctor-page.js';
 import { serveFolder } from './files.js';
 import { hubEnv } from './hub-env.js';
 import { bindPorts, checkStunOptions } from './hub-ports.js';
+import { openLocations } from './locations.js';
 
 export const DEFAULT_PORT = 8080;
 const CLOSE_TIMEOUT_MS = 1000;
 
+export interface StartHubOptions extends HubOptions {
+  /** The only queues that may run on this hub. Without it, clients define them. */
+  queues?: readonly Queue[];
+  /** A MaxMind-format file of cities, from which seekers learn roughly where they are. */
+  locationFile?: string;
+}
+
 /** Node only. Port 0 picks a free one. Binds loopback unless `host` says otherwise. */
-export async function startHub(options: HubOptions = {}): Promise<Hub> {
+export async function startHub(options: StartHubOptions = {}): Promise<Hub> {
   checkOption.object('The options of startHub', options, [
     'port',
     'host',
@@ -28,6 +39,8 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     'turn',
     'serverKey',
     'limits',
+    'queues',
+    'locationFile',
   ]);
   const { port = DEFAULT_PORT, host = '127.0.0.1', dataDir, files, stun, turn, serverKey } = options;
   checkOption.integer('port', port, 0, 65_535);
@@ -38,7 +51,7 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
   if (serverKey !== undefined) checkOption.text('serverKey', serverKey, 256);
 
   const server = createServer(withDoctorPage(files === undefined ? sayWhatThisIs : serveFolder(files)));
-  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), { turn, serverKey });
+  const core = new HubCore(hubEnv(dataDir), limitsOf(options.limits), { turn, serverKey }, await servicesOf(options));
   // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
   const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
   const sockets = new WebSocketServer(socketOptions);
@@ -69,6 +82,15 @@ export async function startHub(options: HubOptions = {}): Promise<Hub> {
     rotateKey: (how) => core.rotateKey(how),
     close: () => (closed ??= close()),
   };
+}
+
+async function servicesOf({ queues, locationFile }: StartHubOptions): Promise<HubServices> {
+  if (locationFile !== undefined) checkOption.text('locationFile', locationFile, 4096);
+  const report = ({ message }: Error): void => console.error(message);
+  return matchmakingService({
+    listed: queues === undefined ? undefined : listQueues(queues, report),
+    locate: locationFile === undefined ? undefined : await openLocations(locationFile, report),
+  });
 }
 
 function admit(core: HubCore, socket: WebSocket, address: string | undefined): void {
