@@ -81,6 +81,8 @@ function errorsOf(internet: Internet, rounds: number, method: Method, random: Ra
   const pair = (a: number, b: number): number => Math.min(a, b) * internet.rttsMs.length + Math.max(a, b);
   const probed = new Set(probes.map(([from, to]) => pair(from, to)));
   return internet.rttsMs.flatMap((row, from) =>
-    row.flatMap((rttMs, to) => (to !== from && rttMs > 0 && !probed.has(pair(from, to)) ? Math.abs(predict(from, to) - rttMs) : [])),
+    row.flatMap((rttMs, to) =>
+      to !== from && rttMs > 0 && !probed.has(pair(from, to)) ? Math.abs(predict(from, to) - rttMs) : [],
+    ),
   );
 }

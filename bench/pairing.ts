@@ -60,7 +60,12 @@ function trueRttMs({ rttsMs }: Internet, a: number, b: number): number {
 }
 
 /** Each seeker in turn probes its shortlist. All have waited so long that nobody holds out for a nearer opponent. */
-function byEngine(pool: number[], locators: Locator[], truth: (a: number, b: number) => number, random: Random): Pair[] {
+function byEngine(
+  pool: number[],
+  locators: Locator[],
+  truth: (a: number, b: number) => number,
+  random: Random,
+): Pair[] {
   const rules = rulesOf({ name: 'duel', players: 2 });
   const tickets = pool.map((host) => {
     const { coordinate } = locators[host]!;

@@ -23,7 +23,11 @@ export function internetOf(data: string | undefined): Internet {
     .slice(1)
     .map((row) => ({ latitude: Number(row[3]), longitude: Number(row[4]) }));
   const rttsMs = read('rtt.csv').map((row) => row.map(parseFloat));
-  return { locations, rttsMs, credit: `The round trips between ${locations.length} hosts were measured by WonderNetwork.` };
+  return {
+    locations,
+    rttsMs,
+    credit: `The round trips between ${locations.length} hosts were measured by WonderNetwork.`,
+  };
 }
 
 export function kilometres(a: Location, b: Location): number {
@@ -40,7 +44,12 @@ export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
 /** In each round, every host probes one other at random. */
 export function randomProbes({ rttsMs }: Internet, rounds: number, random: Random): Probe[] {
   const hosts = [...rttsMs.keys()];
-  const targets = hosts.map((from) => shuffled(hosts.filter((to) => to !== from && rttsMs[from]![to]! > 0), random));
+  const targets = hosts.map((from) =>
+    shuffled(
+      hosts.filter((to) => to !== from && rttsMs[from]![to]! > 0),
+      random,
+    ),
+  );
   return Array.from({ length: rounds }, (_, round) =>
     shuffled(hosts, random).flatMap((from): Probe[] => {
       const to = targets[from]![round];
@@ -50,7 +59,11 @@ export function randomProbes({ rttsMs }: Internet, rounds: number, random: Rando
 }
 
 /** As on a link, both ends learn the round trip and the other's coordinate of that moment, and nothing else. */
-export function locatorsAfter(probes: readonly Probe[], locations: readonly (Location | undefined)[], random: Random): Locator[] {
+export function locatorsAfter(
+  probes: readonly Probe[],
+  locations: readonly (Location | undefined)[],
+  random: Random,
+): Locator[] {
   const locators = locations.map((location) => {
     const locator = new Locator(random);
     if (location) locator.startFrom(location);
@@ -77,7 +90,9 @@ function generate(random: Random): Internet {
   const rttsMs = hosts.map((a) =>
     hosts.map((b) => {
       const detour = detours[Math.min(a.centre, b.centre)]![Math.max(a.centre, b.centre)]!;
-      return (a.accessMs + b.accessMs + (detour * kilometres(a.location, b.location)) / 100) * random.between(0.97, 1.03);
+      return (
+        (a.accessMs + b.accessMs + (detour * kilometres(a.location, b.location)) / 100) * random.between(0.97, 1.03)
+      );
     }),
   );
   const credit = 'The round trips are generated; pass --data for measured ones.';

@@ -66,7 +66,12 @@ export class HubCore {
   readonly #sweeper: Alarm;
   #relayedBytes = 0;
 
-  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, { turn, serverKey }: HubSecrets = {}, services: HubServices = {}) {
+  constructor(
+    env: HubEnv,
+    limits: HubLimits = DEFAULT_LIMITS,
+    { turn, serverKey }: HubSecrets = {},
+    services: HubServices = {},
+  ) {
     this.#directory = new Directory(env, serverKey);
     this.#env = env;
     this.#limits = limits;

@@ -55,7 +55,8 @@ const STEPS_PER_MS = 8;
 function milliseconds(least: number, most: number): Codec<number> {
   const steps = varint((most - least) * STEPS_PER_MS);
   return {
-    write: (writer, ms) => steps.write(writer, Math.round((Math.min(most, Math.max(least, ms)) - least) * STEPS_PER_MS)),
+    write: (writer, ms) =>
+      steps.write(writer, Math.round((Math.min(most, Math.max(least, ms)) - least) * STEPS_PER_MS)),
     read: (reader) => least + steps.read(reader) / STEPS_PER_MS,
   };
 }

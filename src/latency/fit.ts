@@ -1,7 +1,16 @@
 // Finds the coordinate that best explains a peer's measurements. It is Vivaldi's springs, all pulling at once, except
 // that a spring gives way when it is stretched far: a detour, a wrong location or a liar then moves little.
 import { log } from '../game/math/exponential.js';
-import { AXES, bend, chordMs, type Coordinate, LEAST_ERROR_MS, MOST_ERROR_MS, predictedRttMs, REACH_MS } from './coordinate.js';
+import {
+  AXES,
+  bend,
+  chordMs,
+  type Coordinate,
+  LEAST_ERROR_MS,
+  MOST_ERROR_MS,
+  predictedRttMs,
+  REACH_MS,
+} from './coordinate.js';
 
 export interface Sample {
   readonly coordinate: Coordinate;
@@ -21,7 +30,11 @@ export function residualMs(own: Coordinate, { coordinate, rttMs }: Sample): numb
 }
 
 /** `home` is where the peer's location says that it is. Of the `starts`, the one that leads to the best fit wins. */
-export function fit(starts: readonly Coordinate[], samples: readonly Sample[], home: Coordinate | undefined): Coordinate {
+export function fit(
+  starts: readonly Coordinate[],
+  samples: readonly Sample[],
+  home: Coordinate | undefined,
+): Coordinate {
   const fits = starts.map((start) => relax(start, samples, home));
   const strains = fits.length > 1 ? fits.map((each) => strainOf(each, samples, home)) : [0];
   const best = fits[strains.indexOf(Math.min(...strains))]!;
@@ -46,7 +59,8 @@ function relax(start: Coordinate, samples: readonly Sample[], home: Coordinate |
       const weight = weightOf(residual, spreadMs(sample));
       const chord = Math.max(1e-6, chordMs(position, other));
       const slope = 4 * bend(chord) - 3;
-      for (let axis = 0; axis < AXES; axis++) pull[axis]! += (weight * slope * residual * (position[axis]! - other[axis]!)) / chord;
+      for (let axis = 0; axis < AXES; axis++)
+        pull[axis]! += (weight * slope * residual * (position[axis]! - other[axis]!)) / chord;
       lift += weight * residual;
       stiffness += weight * slope;
     }
@@ -56,7 +70,8 @@ function relax(start: Coordinate, samples: readonly Sample[], home: Coordinate |
       lift += weight * (home.heightMs - own.heightMs);
       stiffness += weight;
     }
-    for (let axis = 0; axis < AXES; axis++) position[axis] = clamp(position[axis]! + pull[axis]! / stiffness, -REACH_MS, REACH_MS);
+    for (let axis = 0; axis < AXES; axis++)
+      position[axis] = clamp(position[axis]! + pull[axis]! / stiffness, -REACH_MS, REACH_MS);
     own.heightMs = clamp(own.heightMs + lift / stiffness / 2, 0, REACH_MS);
   }
   return own;
@@ -77,7 +92,8 @@ function strainOf(own: Coordinate, samples: readonly Sample[], home: Coordinate 
 function errorOf(own: Coordinate, samples: readonly Sample[], home: Coordinate | undefined): number {
   const misfits = samples.map((sample) => Math.abs(residualMs(own, sample))).sort((a, b) => a - b);
   const guessMs = home?.errorMs ?? MOST_ERROR_MS;
-  const errorMs = (GUESS_SAMPLES * guessMs + samples.length * misfits[samples.length >> 1]!) / (GUESS_SAMPLES + samples.length);
+  const errorMs =
+    (GUESS_SAMPLES * guessMs + samples.length * misfits[samples.length >> 1]!) / (GUESS_SAMPLES + samples.length);
   return clamp(errorMs, LEAST_ERROR_MS, MOST_ERROR_MS - 1);
 }
 

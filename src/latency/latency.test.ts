@@ -9,23 +9,33 @@ import { Locator } from './locator.js';
 const BERLIN = { latitude: 52.5, longitude: 13.4 };
 const SYDNEY = { latitude: -33.9, longitude: 151.2 };
 const random = new Random().seed(1);
-const places = Array.from({ length: 60 }, () => ({ latitude: random.between(-40, 60), longitude: random.between(-180, 180) }));
+const places = Array.from({ length: 60 }, () => ({
+  latitude: random.between(-40, 60),
+  longitude: random.between(-180, 180),
+}));
 
 /** Independent of the coordinates' own geometry: the great circle, at 1.5 ms for 100 km, and two access links. */
 function trueRttMs(a, b, accessMs = 4) {
-  const [from, to, apart] = [a.latitude, b.latitude, a.longitude - b.longitude].map((degrees) => (degrees * Math.PI) / 180);
-  return 4 + accessMs + 95.6 * Math.acos(Math.sin(from) * Math.sin(to) + Math.cos(from) * Math.cos(to) * Math.cos(apart));
+  const [from, to, apart] = [a.latitude, b.latitude, a.longitude - b.longitude].map(
+    (degrees) => (degrees * Math.PI) / 180,
+  );
+  return (
+    4 + accessMs + 95.6 * Math.acos(Math.sin(from) * Math.sin(to) + Math.cos(from) * Math.cos(to) * Math.cos(apart))
+  );
 }
 
 function berliner(believed, accessMs = 4) {
   const locator = new Locator(new Random().seed(2));
   if (believed) locator.startFrom(believed);
-  places.slice(0, 20).forEach((place, peer) => locator.observe(`${peer}`, coordinateAt(place), trueRttMs(BERLIN, place, accessMs)));
+  places
+    .slice(0, 20)
+    .forEach((place, peer) => locator.observe(`${peer}`, coordinateAt(place), trueRttMs(BERLIN, place, accessMs)));
   return locator;
 }
 
 function worstErrorMs(locator, accessMs = 4) {
-  const errorOf = (place) => Math.abs(locator.estimate('new', coordinateAt(place)).rttMs - trueRttMs(BERLIN, place, accessMs));
+  const errorOf = (place) =>
+    Math.abs(locator.estimate('new', coordinateAt(place)).rttMs - trueRttMs(BERLIN, place, accessMs));
   return Math.max(...places.slice(20).map(errorOf));
 }
 
@@ -62,7 +72,12 @@ test('absurd coordinates drag nobody, however sure they claim to be', () => {
 
 test('whatever decodes as a coordinate is finite, and survives the wire', () => {
   const steps = fc.array(fc.nat(20_000), { minLength: 7, maxLength: 7 });
-  const bytes = steps.map((all) => Uint8Array.from([5, ...all.flatMap((step, index) => (index < 6 ? [(step & 127) | 128, 1 + (step >> 8)] : [step & 127]))]));
+  const bytes = steps.map((all) =>
+    Uint8Array.from([
+      5,
+      ...all.flatMap((step, index) => (index < 6 ? [(step & 127) | 128, 1 + (step >> 8)] : [step & 127])),
+    ]),
+  );
   let decoded = 0;
   fc.assert(
     fc.property(fc.oneof(bytes, fc.uint8Array()), (data) => {

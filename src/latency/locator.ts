@@ -1,7 +1,16 @@
 // What one peer knows of round trips: its own coordinate, and the pairs that it has measured. It touches no network.
 import type { Random } from '../base/random.js';
 import type { PeerId } from '../wire/certificate.js';
-import { chordMs, type Coordinate, type Estimate, isKnown, LEAST_ERROR_MS, NOWHERE, predictedRttMs, predictionErrorMs } from './coordinate.js';
+import {
+  chordMs,
+  type Coordinate,
+  type Estimate,
+  isKnown,
+  LEAST_ERROR_MS,
+  NOWHERE,
+  predictedRttMs,
+  predictionErrorMs,
+} from './coordinate.js';
 import { fit, residualMs, type Sample } from './fit.js';
 import { coordinateAt, type Location } from './location.js';
 

@@ -48,10 +48,16 @@ export class Agent {
   search(rules: Rulebook, isOnHub: boolean, wish: Wish, options: FindMatchOptions): Search {
     for (const [name, { isOver }] of this.#searches) if (isOver) this.#searches.delete(name);
     if (this.#searches.has(rules.name)) {
-      throw new PlaymeshError('already-searching', `This peer is searching in ${show(rules.name)}. Abort that search first.`);
+      throw new PlaymeshError(
+        'already-searching',
+        `This peer is searching in ${show(rules.name)}. Abort that search first.`,
+      );
     }
     if (this.#searches.size >= MAX_SEARCHES_PER_PEER) {
-      throw new PlaymeshError('too-many-searches', `A peer has at most ${MAX_SEARCHES_PER_PEER} searches at once; abort one.`);
+      throw new PlaymeshError(
+        'too-many-searches',
+        `A peer has at most ${MAX_SEARCHES_PER_PEER} searches at once; abort one.`,
+      );
     }
     const search = new Search(this.#post, rules, wish, options);
     this.#searches.set(rules.name, search);
@@ -93,7 +99,8 @@ export class Agent {
     else if (isNew && proposal && this.#searchIn(proposal)) this.#remember(key, 'off');
     const pact = this.#pacts.get(key);
     if (pact) pact.hear(from, stance);
-    else if (!isFinal(stance)) this.#post.tell(from, VOTE, { key, stance: this.#verdicts.get(key) ?? 'no', proposal: undefined });
+    else if (!isFinal(stance))
+      this.#post.tell(from, VOTE, { key, stance: this.#verdicts.get(key) ?? 'no', proposal: undefined });
   }
 
   #weigh(proposal: Proposal, via: PeerId | undefined): void {

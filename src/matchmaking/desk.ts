@@ -6,7 +6,15 @@ import type { Random } from '../base/random.js';
 import type { PeerId } from '../wire/certificate.js';
 import { formMatches, shortlists } from './forming/form.js';
 import { type Waiting, waitingOf } from './forming/units.js';
-import { type Card, type FromDesk, PROBE_PATIENCE_MS, RENEW_EVERY_MS, type Rules, type Ticket, TICKET_LIFETIME_MS } from './protocol.js';
+import {
+  type Card,
+  type FromDesk,
+  PROBE_PATIENCE_MS,
+  RENEW_EVERY_MS,
+  type Rules,
+  type Ticket,
+  TICKET_LIFETIME_MS,
+} from './protocol.js';
 import { differingRule, type Rulebook } from './queue.js';
 
 const PASS_EVERY_MS = 200;
@@ -108,7 +116,12 @@ export class Desk {
   #shortlist(free: readonly Entry[], nowMs: number): void {
     const newcomers = new Set(free.filter(({ stage }) => stage === 'new').map(({ ticket }) => ticket));
     if (newcomers.size === 0) return;
-    for (const [ticket, cards] of shortlists(this.rules, free.map((entry) => entry.ticket), newcomers, this.#random)) {
+    for (const [ticket, cards] of shortlists(
+      this.rules,
+      free.map((entry) => entry.ticket),
+      newcomers,
+      this.#random,
+    )) {
       this.#advance(ticket, cards.length > 0 ? 'probing' : 'ready', nowMs);
       if (cards.length > 0) this.#send(ticket.peer, { type: 'probe', ...this.#about(ticket), cards });
     }

@@ -50,7 +50,13 @@ export class Findings {
   }
 
   #noteOf(peer: PeerId): Note {
-    const note = this.#notes.get(peer) ?? { rttMs: undefined, measuredAtMs: 0, score: 0, barredUntilMs: -Infinity, bars: 0 };
+    const note = this.#notes.get(peer) ?? {
+      rttMs: undefined,
+      measuredAtMs: 0,
+      score: 0,
+      barredUntilMs: -Infinity,
+      bars: 0,
+    };
     this.#notes.delete(peer);
     this.#notes.set(peer, note);
     if (this.#notes.size > MAX_FINDINGS) this.#notes.delete(this.#notes.keys().next().value!);

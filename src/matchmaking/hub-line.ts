@@ -47,16 +47,21 @@ export async function askLocation(peer: PeerCore): Promise<Location | undefined>
 /** Waits a while for a room's host to open it, since `joinRoom` refuses a code that has none. */
 export async function untilListed(peer: PeerCore, code: string, signal: AbortSignal | undefined): Promise<void> {
   const { env, hub } = peer;
-  for (const deadlineMs = env.nowMs() + ROOM_PATIENCE_MS; env.nowMs() < deadlineMs && hub.online && !signal?.aborted; ) {
+  for (const deadlineMs = env.nowMs() + ROOM_PATIENCE_MS; env.nowMs() < deadlineMs && hub.online && !signal?.aborted;) {
     const request = hub.newRequest();
     hub.send({ type: 'seek', request, code, game: '', room: undefined, earlier: undefined, full: [] });
-    const hosts = await nextMessage(peer, (message) => (message.type === 'found' && message.request === request ? message.hosts : undefined));
+    const hosts = await nextMessage(peer, (message) =>
+      message.type === 'found' && message.request === request ? message.hosts : undefined,
+    );
     if (hosts?.length) return;
     await new Promise<void>((resolve) => env.after(ASK_FOR_ROOM_EVERY_MS, resolve));
   }
 }
 
-function nextMessage<Value>({ env, hub }: PeerCore, pick: (message: FromHub) => Value | undefined): Promise<Value | undefined> {
+function nextMessage<Value>(
+  { env, hub }: PeerCore,
+  pick: (message: FromHub) => Value | undefined,
+): Promise<Value | undefined> {
   return new Promise((resolve) => {
     const settle = (value?: Value): void => {
       cancel();

@@ -7,7 +7,15 @@ import type { PeerId } from '../wire/certificate.js';
 import { decode, encode } from '../wire/codec.js';
 import type { Caller, HubService, HubServices, ServiceHost } from '../wire/hub-service.js';
 import { Desk } from './desk.js';
-import { type FromDesk, FromHubQueues, MAX_SEARCHES_PER_PEER, type Rules, SERVICE, type Ticket, ToHubQueues } from './protocol.js';
+import {
+  type FromDesk,
+  FromHubQueues,
+  MAX_SEARCHES_PER_PEER,
+  type Rules,
+  SERVICE,
+  type Ticket,
+  ToHubQueues,
+} from './protocol.js';
 import { type Rulebook, rulebookOf } from './queue.js';
 import type { Queue } from './types.js';
 
@@ -84,7 +92,8 @@ class HubQueues implements HubService {
     const known = this.#desks.get(rules.name);
     if (known?.size || !mayOpen) return known;
     known?.close();
-    if (this.#desks.size >= MAX_QUEUES) for (const [name, desk] of this.#desks) if (desk.size === 0) this.#desks.delete(name);
+    if (this.#desks.size >= MAX_QUEUES)
+      for (const [name, desk] of this.#desks) if (desk.size === 0) this.#desks.delete(name);
     if (this.#desks.size >= MAX_QUEUES) return undefined;
     const desk = new Desk(this.#host.env, this.#random, rules, (to, news) => this.#tell(to, news));
     this.#desks.set(rules.name, desk);

@@ -1,4 +1,14 @@
 // playmesh/matchmaking
 export { findMatch, findPlayers, inspectRing } from './find.js';
 export { defineQueue } from './queue.js';
-export type { FindMatchOptions, FindPlayersOptions, FoundMatch, Lineup, Location, Progress, Queue, RingStatus, Seeker } from './types.js';
+export type {
+  FindMatchOptions,
+  FindPlayersOptions,
+  FoundMatch,
+  Lineup,
+  Location,
+  Progress,
+  Queue,
+  RingStatus,
+  Seeker,
+} from './types.js';

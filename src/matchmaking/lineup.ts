@@ -8,8 +8,16 @@ export function lineupOf(rules: Rules, { cards, teams: teamOf, host }: Proposal)
   const teams = Array.from({ length: rules.teams }, (_, team) =>
     cards.filter(({ opening }, index) => !opening && teamOf[index] === team).map(({ peer }) => peer),
   );
-  const attributes = Object.fromEntries([...(sharedAttributes(cards) ?? [])].map(([name, values]) => [name, values[0]!]));
-  return { peers: teams.flat(), teams, host: cards[host]!.peer, attributes, isBackfill: cards[host]!.opening !== undefined };
+  const attributes = Object.fromEntries(
+    [...(sharedAttributes(cards) ?? [])].map(([name, values]) => [name, values[0]!]),
+  );
+  return {
+    peers: teams.flat(),
+    teams,
+    host: cards[host]!.peer,
+    attributes,
+    isBackfill: cards[host]!.opening !== undefined,
+  };
 }
 
 /** Joining refuses options that it does not know, so the rest is there to be read but is not enumerable. */
@@ -18,7 +26,9 @@ export function foundMatchOf(rules: Rules, proposal: Proposal, key: string): Fou
   const code = proposal.cards[proposal.host]!.opening?.code ?? key.toUpperCase();
   const minPlayers = rules.players;
   // A list of peers would shut out those who come by backfill. The code cannot be guessed, and is invitation enough.
-  const matchOptions = rules.backfill ? { code, minPlayers, lateJoin: true } : { code, minPlayers, peers: lineup.peers };
+  const matchOptions = rules.backfill
+    ? { code, minPlayers, lateJoin: true }
+    : { code, minPlayers, peers: lineup.peers };
   const found = rules.plays === 'room' || lineup.isBackfill ? { code } : matchOptions;
   for (const [name, value] of Object.entries({ ...lineup, minPlayers })) {
     if (!(name in found)) Object.defineProperty(found, name, { value });

@@ -18,7 +18,11 @@ export type Stance = (typeof STANCES)[number];
 
 const KEY_BYTES = 10;
 /** The proposal comes along, in case the desk did not live to tell everyone. */
-export const VOTE = procedure(1, struct({ key: hex(KEY_BYTES), stance: oneOf(...STANCES), proposal: optional(Proposal) }), nothing);
+export const VOTE = procedure(
+  1,
+  struct({ key: hex(KEY_BYTES), stance: oneOf(...STANCES), proposal: optional(Proposal) }),
+  nothing,
+);
 
 const CHECK_EVERY_MS = 250;
 const CHECKS_PER_REPEAT = 4;
@@ -49,7 +53,13 @@ export class Pact {
   #cancelCheck: Cancel | undefined;
 
   /** `patienceMs` is how long all may take to vote. `via` has links to them all. */
-  constructor(post: Post, proposal: Proposal, via: PeerId | undefined, patienceMs: number, decided: (pact: Pact) => void) {
+  constructor(
+    post: Post,
+    proposal: Proposal,
+    via: PeerId | undefined,
+    patienceMs: number,
+    decided: (pact: Pact) => void,
+  ) {
     const others = proposal.cards.filter(({ peer }) => peer !== post.peer.id);
     this.key = keyOf(proposal);
     this.proposal = proposal;
@@ -64,7 +74,9 @@ export class Pact {
   /** Who has refused, has vanished, or has let the time run out. */
   get culprits(): PeerId[] {
     const isCulprit = (partner: Partner): boolean =>
-      partner.stance === 'no' || this.#isGone(partner) || (this.#checksLeft <= 0 && (partner.stance ?? 'open') === 'open');
+      partner.stance === 'no' ||
+      this.#isGone(partner) ||
+      (this.#checksLeft <= 0 && (partner.stance ?? 'open') === 'open');
     return [...this.#partners].filter(([, partner]) => isCulprit(partner)).map(([peer]) => peer);
   }
 
@@ -94,7 +106,8 @@ export class Pact {
     else if (anyone('no', 'off') || (this.stance === 'open' && isShaken)) this.#take('off');
     else if (this.stance === 'yes' && partners.every(({ stance }) => stance === 'yes')) this.#take('commit');
     else if (this.stance === 'yes' && isShaken) this.#take('doubt');
-    else if (this.stance === 'doubt' && partners.every((each) => each.stance === 'doubt' || this.#isGone(each))) this.#take('off');
+    else if (this.stance === 'doubt' && partners.every((each) => each.stance === 'doubt' || this.#isGone(each)))
+      this.#take('off');
   }
 
   /** One whose link lives but who never decides is given as long again as one who is silent. */

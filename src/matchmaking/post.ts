@@ -33,7 +33,9 @@ export class Post extends Exchange {
   }
 
   playerOf(peer: PeerId): string | undefined {
-    return peer === this.peer.id ? this.peer.player : this.peer.connections.find(peer)?.line?.session.certificate.player;
+    return peer === this.peer.id
+      ? this.peer.player
+      : this.peer.connections.find(peer)?.line?.session.certificate.player;
   }
 
   /** Unlike an introducer, a hint is tried for as long as the call lasts, so its own links may still be opening. */
@@ -49,7 +51,8 @@ export class Post extends Exchange {
     const link = { isLost: false };
     const release: Cancel = this.keep(to, Infinity, () => (link.isLost = true));
     const isSettled = (): boolean => this.peer.connections.find(to)?.line?.dialler.settled === true;
-    while (!isSettled() && !link.isLost && !this.closed && this.env.nowMs() < deadlineMs) await this.sleep(WATCH_DIAL_EVERY_MS);
+    while (!isSettled() && !link.isLost && !this.closed && this.env.nowMs() < deadlineMs)
+      await this.sleep(WATCH_DIAL_EVERY_MS);
     release();
     return isSettled();
   }
@@ -59,7 +62,12 @@ export class Post extends Exchange {
     const deadlineMs = this.env.nowMs() + patienceMs;
     if (!(await this.settle(to, patienceMs))) return undefined;
     // The first swap gives this end a round trip by the final path. The other end has its own by the second.
-    const coordinate = await this.ask(to, SWAP_COORDINATES, this.coordinate, Math.max(1, deadlineMs - this.env.nowMs()));
+    const coordinate = await this.ask(
+      to,
+      SWAP_COORDINATES,
+      this.coordinate,
+      Math.max(1, deadlineMs - this.env.nowMs()),
+    );
     const rttMs = this.rttMs(to);
     if (!coordinate || rttMs === undefined) return undefined;
     this.surveyor.note(to, coordinate);

@@ -1,7 +1,21 @@
 // What seekers and desks say to each other, on the hub and in a ring alike. docs/wire.md describes it.
 import { Coordinate, roundTrip } from '../latency/coordinate.js';
 import { key, peerId } from '../wire/certificate.js';
-import { bool, type Codec, f64, list, oneOf, optional, struct, text, u32, union, type ValueOf, varint, where } from '../wire/codec.js';
+import {
+  bool,
+  type Codec,
+  f64,
+  list,
+  oneOf,
+  optional,
+  struct,
+  text,
+  u32,
+  union,
+  type ValueOf,
+  varint,
+  where,
+} from '../wire/codec.js';
 import { MAX_CODE_LENGTH, MAX_GROUP_SIZE } from '../wire/hub-protocol.js';
 
 export const SERVICE = 'matchmaking';
@@ -50,7 +64,13 @@ export type Rules = ValueOf<typeof Rules>;
 function record<Value>(value: Codec<Value>): Codec<Readonly<Record<string, Value>>> {
   const entries = list(struct({ name: word, value }), MAX_ATTRIBUTES);
   return {
-    write: (writer, values) => entries.write(writer, Object.keys(values).sort().map((name) => ({ name, value: values[name]! }))),
+    write: (writer, values) =>
+      entries.write(
+        writer,
+        Object.keys(values)
+          .sort()
+          .map((name) => ({ name, value: values[name]! })),
+      ),
     read: (reader) => Object.fromEntries(entries.read(reader).map((entry) => [entry.name, entry.value])),
   };
 }
@@ -96,7 +116,9 @@ export const Proposal = where(
     host: varint(MAX_PLAYERS),
   }),
   ({ cards, teams, host }) =>
-    teams.length === cards.length && host < cards.length && new Set(cards.map(({ peer }) => peer)).size === cards.length,
+    teams.length === cards.length &&
+    host < cards.length &&
+    new Set(cards.map(({ peer }) => peer)).size === cards.length,
 );
 export type Proposal = ValueOf<typeof Proposal>;
 

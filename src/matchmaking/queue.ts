@@ -5,7 +5,18 @@ import { MAX_NAME_LENGTH, MAX_PLAYERS, MAX_RATING, MAX_CONFIRM_MS, type Rules, U
 import type { Queue, Score } from './types.js';
 
 const check = new Checker('bad-queue');
-const KEYS = ['name', 'players', 'runsOn', 'teams', 'plays', 'backfill', 'ratingWindow', 'maxRttMs', 'confirmMs', 'score'];
+const KEYS = [
+  'name',
+  'players',
+  'runsOn',
+  'teams',
+  'plays',
+  'backfill',
+  'ratingWindow',
+  'maxRttMs',
+  'confirmMs',
+  'score',
+];
 
 /** A function cannot be sent, so a hub may have the rules and lack `score`. It then goes by the seekers' findings. */
 export interface Rulebook extends Rules {

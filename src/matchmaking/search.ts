@@ -87,7 +87,9 @@ export class Search {
         return this.fail(differsError(this.rules, news.rules));
       case 'unlisted': {
         const advice = "Add it to the hub's `queues`, or let it run on peers.";
-        return this.fail(new PlaymeshError('queue-not-allowed', `The hub runs no queue ${show(this.rules.name)}. ${advice}`));
+        return this.fail(
+          new PlaymeshError('queue-not-allowed', `The hub runs no queue ${show(this.rules.name)}. ${advice}`),
+        );
       }
     }
   }
@@ -143,7 +145,14 @@ export class Search {
 
   get #ticket(): Ticket {
     const { coordinate } = this.#post;
-    return { ...this.#wish, id: this.id, round: this.#round, waitedMs: this.#waitedMs, coordinate, findings: this.#findings.all };
+    return {
+      ...this.#wish,
+      id: this.id,
+      round: this.#round,
+      waitedMs: this.#waitedMs,
+      coordinate,
+      findings: this.#findings.all,
+    };
   }
 
   get #own(): Waiting {
@@ -178,9 +187,12 @@ export class Search {
   async #confirm(pact: Pact): Promise<void> {
     const { signal } = (this.#confirming = new AbortController());
     const decline = (how: string): void => {
-      if (!signal.aborted) this.fail(new PlaymeshError('declined', `A match was ${how}, which ends the search. Search again.`));
+      if (!signal.aborted)
+        this.fail(new PlaymeshError('declined', `A match was ${how}, which ends the search. Search again.`));
     };
-    const cancel = this.#post.env.after(this.rules.confirmMs, () => decline(`not confirmed in ${this.rules.confirmMs} ms`));
+    const cancel = this.#post.env.after(this.rules.confirmMs, () =>
+      decline(`not confirmed in ${this.rules.confirmMs} ms`),
+    );
     try {
       if (!(await this.#options.confirm?.(lineupOf(this.rules, pact.proposal), signal))) decline('declined');
     } catch (cause) {

@@ -5,7 +5,15 @@ import { isHex } from '../base/hex.js';
 import { checkLocation } from '../latency/location.js';
 import { KEY_BYTES, PEER_ID_BYTES, type PeerId } from '../wire/certificate.js';
 import { MAX_CODE_LENGTH } from '../wire/hub-protocol.js';
-import { MAX_ATTRIBUTES, MAX_AVOIDED, MAX_PLAYERS, MAX_RATING, MAX_VALUES, MAX_WORD_LENGTH, type Rules } from './protocol.js';
+import {
+  MAX_ATTRIBUTES,
+  MAX_AVOIDED,
+  MAX_PLAYERS,
+  MAX_RATING,
+  MAX_VALUES,
+  MAX_WORD_LENGTH,
+  type Rules,
+} from './protocol.js';
 import type { Wish } from './search.js';
 import type { FindMatchOptions, FindPlayersOptions, SearchOptions } from './types.js';
 
@@ -32,7 +40,12 @@ export function wishForPlayers(rules: Rules, options: FindPlayersOptions): Wish 
   for (const count of vacancies) checkOption.integer('A number of vacancies', count, 0, Number.MAX_SAFE_INTEGER);
   const total = vacancies.reduce((sum, count) => sum + count, 0);
   const expected = `${rules.teams === 1 ? 'a number' : `${rules.teams} numbers, one for each team,`} from 1 to ${MAX_PLAYERS} in all`;
-  checkOption.that(vacancies.length === rules.teams && total >= 1 && total <= MAX_PLAYERS, 'vacancies', expected, options.vacancies);
+  checkOption.that(
+    vacancies.length === rules.teams && total >= 1 && total <= MAX_PLAYERS,
+    'vacancies',
+    expected,
+    options.vacancies,
+  );
   return { ...sharedWish(options), party: [], opening: { code: options.code, vacancies } };
 }
 
@@ -52,13 +65,25 @@ function sharedWish(options: SearchOptions): Omit<Wish, 'party' | 'opening'> {
     return { name, values };
   });
   const traits = entriesOf('traits', options.traits);
-  for (const [name, value] of traits) checkOption.that(Number.isFinite(value), `traits.${name}`, 'a finite number', value);
+  for (const [name, value] of traits)
+    checkOption.that(Number.isFinite(value), `traits.${name}`, 'a finite number', value);
   return { rating, avoid, attributes, traits: Object.fromEntries(traits) };
 }
 
-function listOf(name: string, given: readonly string[], items: string, maxLength: number, isValid: (item: unknown) => boolean): string[] {
+function listOf(
+  name: string,
+  given: readonly string[],
+  items: string,
+  maxLength: number,
+  isValid: (item: unknown) => boolean,
+): string[] {
   const list: unknown = given;
-  checkOption.that(Array.isArray(list) && list.length <= maxLength && list.every(isValid), name, `an array of ${items}`, given);
+  checkOption.that(
+    Array.isArray(list) && list.length <= maxLength && list.every(isValid),
+    name,
+    `an array of ${items}`,
+    given,
+  );
   return [...given];
 }
 

@@ -53,7 +53,8 @@ export class Relays {
    */
   candidates(peer: PeerId, declinedAtMs: (neighbour: Neighbour) => number): PeerId[] {
     // A second leg that cannot be foreseen is taken to be as long as the first.
-    const wayMs = ({ peer: via, pipeRttMs }: Neighbour): number => pipeRttMs + (this.#parts.foresee?.(via, peer) ?? pipeRttMs);
+    const wayMs = ({ peer: via, pipeRttMs }: Neighbour): number =>
+      pipeRttMs + (this.#parts.foresee?.(via, peer) ?? pipeRttMs);
     return [...this.#neighbours.values()]
       .filter((each) => each.peer !== peer && each.pipeRttMs < Infinity && declinedAtMs(each) < Infinity)
       .sort((a, b) => declinedAtMs(a) - declinedAtMs(b) || wayMs(a) - wayMs(b))

@@ -11,7 +11,8 @@ const run = (scenario, seed = 1) => simulate({ seed, network: { rttMs: RTT_MS } 
 const statusOf = (peer) => inspectRing(peer, queue);
 const inRing = (peers) => peers.filter((peer) => statusOf(peer).role !== 'none');
 /** Tickets that wait until `pairUp` brings each a partner. */
-const lonely = (sim, peers) => peers.map((peer, index) => seek(sim, peer, queue, { attributes: { table: `${index}` } }));
+const lonely = (sim, peers) =>
+  peers.map((peer, index) => seek(sim, peer, queue, { attributes: { table: `${index}` } }));
 
 async function pairUp(sim, waiting, living) {
   const partners = await connectMany(sim, waiting.length);
@@ -68,7 +69,9 @@ test.each(['member', 'recruit', 'coordinator'].flatMap((who) => STEPS_MS.map((ms
       await sim.sleep(3000);
       const [coordinator] = coordinatorsOf(peers, queue);
       const stop = rush(sim, peers.slice(3));
-      expect(await until(sim, 30_000, () => statusOf(coordinator).members.length >= 2 && statusOf(coordinator).recruit, 2)).toBe(true);
+      expect(
+        await until(sim, 30_000, () => statusOf(coordinator).members.length >= 2 && statusOf(coordinator).recruit, 2),
+      ).toBe(true);
       const { members, recruit } = statusOf(coordinator);
       const victimId = { member: members[1], recruit, coordinator: members[0] }[who];
       await sim.sleep(afterMs);
@@ -144,7 +147,10 @@ test('a coordinator that closes hands over at once, and one who declines to serv
     expect(statusOf(willing)).toMatchObject({ role: 'coordinator', members: [willing.id] });
   }));
 
-test.each([1, 2, 3, 4])('under crashes and loss, nobody is in two matches and no ticket is lost (seed %i)', async (seed) => {
-  const { matched, doubleBookings, lostTickets } = await queueChaos(seed);
-  expect([matched > 6, doubleBookings, lostTickets]).toEqual([true, 0, 0]);
-});
+test.each([1, 2, 3, 4])(
+  'under crashes and loss, nobody is in two matches and no ticket is lost (seed %i)',
+  async (seed) => {
+    const { matched, doubleBookings, lostTickets } = await queueChaos(seed);
+    expect([matched > 6, doubleBookings, lostTickets]).toEqual([true, 0, 0]);
+  },
+);

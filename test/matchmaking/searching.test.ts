@@ -7,7 +7,14 @@ import { simulate } from 'playmesh/sim';
 import { describe, expect, test } from 'vitest';
 import { connectMany, doubleBookings, seek, until } from '../support/queues.js';
 
-const game = defineGame({ name: 'idle', tickRate: 10, maxPlayers: 4, input: { go: t.bool }, state: { n: t.u32 }, step: (state) => void state.n++ });
+const game = defineGame({
+  name: 'idle',
+  tickRate: 10,
+  maxPlayers: 4,
+  input: { go: t.bool },
+  state: { n: t.u32 },
+  step: (state) => void state.n++,
+});
 const input = () => ({});
 const run = (scenario, network = { rttMs: 60 }) => simulate({ seed: 1, network, timeLimitMs: 600_000 }, scenario);
 const idsOf = (...peers) => peers.map(({ id }) => id).sort();
@@ -33,7 +40,10 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
     run(async (sim) => {
       const peers = await connectMany(sim, 4);
       const play = async (peer) => joinMatch(peer, game, { ...(await findMatch(peer, duel)), input });
-      const matches = [...(await Promise.all(peers.slice(0, 2).map(play))), ...(await Promise.all(peers.slice(2).map(play)))];
+      const matches = [
+        ...(await Promise.all(peers.slice(0, 2).map(play))),
+        ...(await Promise.all(peers.slice(2).map(play))),
+      ];
       const told = [];
       matches.forEach((match, index) => match.on('leave', () => told.push(index)));
       await matches[0].leave();
@@ -55,7 +65,8 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
     run(
       async (sim) => {
         const [a, b, c] = await connectMany(sim, 3);
-        const search = (peer) => seek(sim, peer, queueOf({ maxRttMs: 100 }), { location: { latitude: 1, longitude: 1 } });
+        const search = (peer) =>
+          seek(sim, peer, queueOf({ maxRttMs: 100 }), { location: { latitude: 1, longitude: 1 } });
         const [first, far] = [search(a), search(b)];
         expect(await until(sim, 80_000, () => first.found ?? far.found)).toBe(false);
         search(c);
@@ -67,10 +78,18 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
 
   test('parties, teams, attributes, avoiding and scores hold together', () =>
     run(async (sim) => {
-      const queue = queueOf({ players: 4, teams: 2, score: (a, b) => (a.traits.rude === 1 || b.traits.rude === 1 ? -Infinity : 0) });
+      const queue = queueOf({
+        players: 4,
+        teams: 2,
+        score: (a, b) => (a.traits.rude === 1 || b.traits.rude === 1 ? -Infinity : 0),
+      });
       const [foe, rude, elsewhere, a, b, c, d] = await connectMany(sim, 7);
       const party = [a.id, b.id];
-      const outsiders = [seek(sim, foe, queue), seek(sim, rude, queue, { traits: { rude: 1 } }), seek(sim, elsewhere, queue, { attributes: { map: 'moon' } })];
+      const outsiders = [
+        seek(sim, foe, queue),
+        seek(sim, rude, queue, { traits: { rude: 1 } }),
+        seek(sim, elsewhere, queue, { attributes: { map: 'moon' } }),
+      ];
       await sim.sleep(2000);
       const [found] = await Promise.all([
         findMatch(a, queue, { party, avoid: [foe.player], attributes: { map: ['ice', 'sand'] } }),
@@ -83,26 +102,31 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
       expect(outsiders.filter((each) => each.found ?? each.error)).toEqual([]);
     }));
 
-  test.each(['declines', 'dithers', 'vanishes', 'aborts'])('when one %s at the offer, the other keeps its place', (how) =>
-    run(async (sim) => {
-      const queue = queueOf({ confirmMs: 3000 });
-      const [steady, fickle, late] = await connectMany(sim, 3);
-      const stop = new AbortController();
-      const confirm = () => {
-        if (how === 'vanishes') sim.crash(fickle);
-        if (how === 'aborts') stop.abort();
-        return how === 'declines' ? false : new Promise(() => undefined);
-      };
-      const waits = [];
-      const kept = seek(sim, steady, queue, { confirm: () => true, onProgress: ({ waitedMs }) => waits.push(waitedMs) });
-      const gone = seek(sim, fickle, queue, { confirm, signal: stop.signal });
-      await sim.sleep(5000);
-      expect(sorted(await findMatch(late, queue))).toEqual(idsOf(steady, late));
-      await until(sim, 1000, () => kept.found);
-      expect(sorted(kept.found)).toEqual(idsOf(steady, late));
-      expect(waits).toEqual(waits.toSorted((a, b) => a - b));
-      expect(gone.error?.code).toBe({ declines: 'declined', dithers: 'declined', aborts: 'aborted' }[how]);
-    }),
+  test.each(['declines', 'dithers', 'vanishes', 'aborts'])(
+    'when one %s at the offer, the other keeps its place',
+    (how) =>
+      run(async (sim) => {
+        const queue = queueOf({ confirmMs: 3000 });
+        const [steady, fickle, late] = await connectMany(sim, 3);
+        const stop = new AbortController();
+        const confirm = () => {
+          if (how === 'vanishes') sim.crash(fickle);
+          if (how === 'aborts') stop.abort();
+          return how === 'declines' ? false : new Promise(() => undefined);
+        };
+        const waits = [];
+        const kept = seek(sim, steady, queue, {
+          confirm: () => true,
+          onProgress: ({ waitedMs }) => waits.push(waitedMs),
+        });
+        const gone = seek(sim, fickle, queue, { confirm, signal: stop.signal });
+        await sim.sleep(5000);
+        expect(sorted(await findMatch(late, queue))).toEqual(idsOf(steady, late));
+        await until(sim, 1000, () => kept.found);
+        expect(sorted(kept.found)).toEqual(idsOf(steady, late));
+        expect(waits).toEqual(waits.toSorted((a, b) => a - b));
+        expect(gone.error?.code).toBe({ declines: 'declined', dithers: 'declined', aborts: 'aborted' }[how]);
+      }),
   );
 
   test('a cancelled ticket is gone, and its peer can search again', () =>
@@ -142,7 +166,10 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
         return { found, match: await joinMatch(peer, game, { ...found, input }) };
       };
       const [first] = await Promise.all([a, b].map(play));
-      const [added, third] = await Promise.all([findPlayers(a, queue, { code: first.found.code, vacancies: 2 }), play(c)]);
+      const [added, third] = await Promise.all([
+        findPlayers(a, queue, { code: first.found.code, vacancies: 2 }),
+        play(c),
+      ]);
       expect([added.peers, third.found.isBackfill, third.match.roster.length]).toEqual([[c.id], true, 3]);
     }));
 
@@ -172,7 +199,9 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
       const second = seek(sim, b, queueOf({ players: 4 }));
       await sim.sleep(6000);
       const errors = [first, second].flatMap(({ error }) => error ?? []);
-      expect(errors).toMatchObject([{ code: 'queue-differs', message: expect.stringMatching(/players [24], .* [24]\./) }]);
+      expect(errors).toMatchObject([
+        { code: 'queue-differs', message: expect.stringMatching(/players [24], .* [24]\./) },
+      ]);
     }),
   );
 });
@@ -194,7 +223,10 @@ test('whenever one of three crashes or freezes around the vote, the living agree
       await until(sim, 60_000, () => searches[1].found && searches[2].found);
       await sim.sleep(5000);
       expect(searches[1].found.code, `step ${step}`).toBe(searches[2].found.code);
-      expect(doubleBookings(searches, (peer) => freezes || peer !== peers[0]), `step ${step}`).toBe(0);
+      expect(
+        doubleBookings(searches, (peer) => freezes || peer !== peers[0]),
+        `step ${step}`,
+      ).toBe(0);
       outcomes.add(searches[1].found.peers.includes(peers[0].id));
     });
   }
@@ -205,15 +237,39 @@ test('mistakes are clear errors', () =>
   run(async (sim) => {
     const [peer, ...friends] = await connectMany(sim, 3);
     const queue = defineQueue({ name: 'q', players: 4, teams: 2, runsOn: 'hub' });
-    for (const wrong of [{ players: 1 }, { teams: 3 }, { name: '' }, { runsOn: 'cloud' }, { ratingWindow: { initial: NaN } }, { maxPing: 1 }]) {
+    for (const wrong of [
+      { players: 1 },
+      { teams: 3 },
+      { name: '' },
+      { runsOn: 'cloud' },
+      { ratingWindow: { initial: NaN } },
+      { maxPing: 1 },
+    ]) {
       expect(() => defineQueue({ ...queue, ...wrong })).toThrow(expect.objectContaining({ code: 'bad-queue' }));
     }
-    const wrongs = [{ rating: NaN }, { rating: Infinity }, { rating: '5' }, { avoid: ['bob'] }, { party: 'all' }, { attributes: { mode: 1 } }, { attributes: { mode: [] } }, { traits: { a: NaN } }, { location: { latitude: 91, longitude: 0 } }, { elo: 1 }, null];
-    for (const wrong of wrongs) await expect(findMatch(peer, queue, wrong)).rejects.toMatchObject({ code: 'bad-option' });
-    await expect(findMatch(peer, queue, { party: idsOf(...friends) })).rejects.toMatchObject({ code: 'party-too-large' });
+    const wrongs = [
+      { rating: NaN },
+      { rating: Infinity },
+      { rating: '5' },
+      { avoid: ['bob'] },
+      { party: 'all' },
+      { attributes: { mode: 1 } },
+      { attributes: { mode: [] } },
+      { traits: { a: NaN } },
+      { location: { latitude: 91, longitude: 0 } },
+      { elo: 1 },
+      null,
+    ];
+    for (const wrong of wrongs)
+      await expect(findMatch(peer, queue, wrong)).rejects.toMatchObject({ code: 'bad-option' });
+    await expect(findMatch(peer, queue, { party: idsOf(...friends) })).rejects.toMatchObject({
+      code: 'party-too-large',
+    });
     await expect(findMatch(peer, queue, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'aborted' });
     await expect(findPlayers(peer, queue, { code: 'X', vacancies: [1, 1] })).rejects.toThrow('backfill');
-    await expect(findPlayers(peer, { ...queue, backfill: true }, { code: 'X', vacancies: 1 })).rejects.toThrow('one for each team');
+    await expect(findPlayers(peer, { ...queue, backfill: true }, { code: 'X', vacancies: 1 })).rejects.toThrow(
+      'one for each team',
+    );
     for (let index = 0; index < 8; index++) seek(sim, peer, { ...queue, name: `q${index}` });
     await expect(findMatch(peer, { ...queue, name: 'q0' })).rejects.toMatchObject({ code: 'already-searching' });
     await expect(findMatch(peer, queue)).rejects.toMatchObject({ code: 'too-many-searches' });

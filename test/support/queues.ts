@@ -27,7 +27,7 @@ export function seek(sim: Sim, peer: Peer, queue: Queue, options?: FindMatchOpti
 
 /** Resolves with whether it came true in time. */
 export async function until(sim: Sim, limitMs: number, isTrue: () => unknown, stepMs = 100): Promise<boolean> {
-  for (const endMs = sim.nowMs + limitMs; !isTrue() && sim.nowMs < endMs; ) await sim.sleep(stepMs);
+  for (const endMs = sim.nowMs + limitMs; !isTrue() && sim.nowMs < endMs;) await sim.sleep(stepMs);
   return Boolean(isTrue());
 }
 

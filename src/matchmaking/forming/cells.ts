@@ -18,7 +18,9 @@ export function cellsOf(rules: Rules, units: readonly Unit[], random: Random): (
   const cut = (part: readonly Unit[]): (readonly Unit[])[] => {
     if (part.length <= CELL_SIZE) return [part];
     const samples = Array.from({ length: SAMPLES }, () => part[random.below(part.length)]!);
-    const spans = Array.from({ length: AXES + 1 }, (_, axis) => samples.map((unit) => along(unit, axis)).sort((a, b) => a - b));
+    const spans = Array.from({ length: AXES + 1 }, (_, axis) =>
+      samples.map((unit) => along(unit, axis)).sort((a, b) => a - b),
+    );
     const widths = spans.map((values) => values.at(-2)! - values[1]!);
     const axis = widths.indexOf(Math.max(...widths));
     const middle = spans[axis]![SAMPLES >> 1]!;

@@ -47,7 +47,10 @@ export function shortlists(
         .map((other) => ({ other, cost: promiseOf(rules, asker, other) }))
         .filter(({ cost }) => cost < Infinity)
         .sort((a, b) => a.cost - b.cost);
-      lists.set(asker, ranked.slice(0, MAX_PROBES).map(({ other }) => other));
+      lists.set(
+        asker,
+        ranked.slice(0, MAX_PROBES).map(({ other }) => other),
+      );
     }
   }
   return lists;
@@ -123,7 +126,8 @@ class Cell {
   #fill(opening: number, vacancies: readonly number[]): number[] | undefined {
     const members = [opening];
     for (const candidate of this.#candidates(members)) {
-      if (this.#costOf(candidate, members) < Infinity && this.#isSound([...members, candidate], vacancies)) members.push(candidate);
+      if (this.#costOf(candidate, members) < Infinity && this.#isSound([...members, candidate], vacancies))
+        members.push(candidate);
     }
     return members.length > 1 ? members : undefined;
   }
@@ -138,7 +142,10 @@ class Cell {
   }
 
   #costOf(index: number, members: readonly number[]): number {
-    return members.reduce((worst, member) => Math.max(worst, this.#costs[index * this.#units.length + member]!), -Infinity);
+    return members.reduce(
+      (worst, member) => Math.max(worst, this.#costs[index * this.#units.length + member]!),
+      -Infinity,
+    );
   }
 
   /** What pairs alone cannot show. */

@@ -15,7 +15,12 @@ export function balance(units: readonly Unit[], seats: readonly number[]): numbe
 }
 
 /** Depth first. Large and strong units go first, each to the weakest team, so that the first answer is already good. */
-function search(units: readonly Unit[], seats: readonly number[], steps: number, goodEnough: number): number[] | undefined {
+function search(
+  units: readonly Unit[],
+  seats: readonly number[],
+  steps: number,
+  goodEnough: number,
+): number[] | undefined {
   const order = [...units].sort((a, b) => b.tickets.length - a.tickets.length || b.rating - a.rating);
   const teams = seats.map((free, index) => ({ index, free, strength: 0 }));
   const chosen: number[] = [];

@@ -11,7 +11,9 @@ const CLOCK_SLACK_MS = 500;
 
 /** Undefined if the proposal is fine for the holder of `own`. Otherwise the peers that it objects to, if any. */
 export function objectionTo(rules: Rulebook, own: Waiting, proposal: Proposal): PeerId[] | undefined {
-  const tickets = proposal.cards.map((card) => (card.peer === own.peer ? own : { ...card, avoid: [], findings: new Map() }));
+  const tickets = proposal.cards.map((card) =>
+    card.peer === own.peer ? own : { ...card, avoid: [], findings: new Map() },
+  );
   const units = unitsOf(tickets);
   const ownUnit = units.find((unit) => unit.tickets.includes(own));
   if (!ownUnit || !sharedAttributes(tickets) || !isSeatedRightly(rules, tickets, units, proposal)) return [];
@@ -24,7 +26,12 @@ export function objectionTo(rules: Rulebook, own: Waiting, proposal: Proposal): 
   return unfit.length > 0 ? unfit.flatMap((unit) => unit.tickets.map(({ peer }) => peer)) : undefined;
 }
 
-function isSeatedRightly(rules: Rulebook, tickets: readonly Waiting[], units: readonly Unit[], { teams, host }: Proposal): boolean {
+function isSeatedRightly(
+  rules: Rulebook,
+  tickets: readonly Waiting[],
+  units: readonly Unit[],
+  { teams, host }: Proposal,
+): boolean {
   const openings = units.filter(({ vacancies }) => vacancies);
   const free = [...(openings[0]?.vacancies ?? teamSeats(rules))];
   for (const unit of units.filter(({ vacancies }) => !vacancies)) {

@@ -56,8 +56,8 @@ export class Coordinator {
     this.#fitToLoad();
     // Two who found a ring at the same moment should not wait long for each other.
     if (++this.#ticks % LOOK_FOR_RIVALS_EVERY_TICKS > 0 && this.#ticks > LOOK_FOR_RIVALS_EVERY_TICKS) return;
-    // The peer that holds the notice may have gone.
-    if (!network.post.peer.hub.online) network.announce(rules.name, view);
+    // The peer that holds the notice may have changed.
+    network.announce(rules.name, view);
     void this.#lookForRivals();
   }
 
@@ -98,12 +98,14 @@ export class Coordinator {
     else if (load < SHRINK_BELOW * (this.#wantedDesks - 1)) this.#wantedDesks--;
     const size = Math.max(LEAST_MEMBERS, this.#wantedDesks);
     // The youngest go first, since a peer that has stayed long is likely to stay longer.
-    if (members.length > size || desks !== Math.min(members.length, this.#wantedDesks)) this.#publish(members.slice(0, size));
+    if (members.length > size || desks !== Math.min(members.length, this.#wantedDesks))
+      this.#publish(members.slice(0, size));
     if (members.length >= size || this.recruit !== undefined) return;
     // A seeker of the busiest desk is in the region that needs another.
     const isFree = (peer: PeerId): boolean => rankOf(this.#office.view, peer) < 0 && !this.#shunnedUntilMs.has(peer);
     const nominee = reports.flatMap((report) => report.nominee ?? []).find(isFree);
-    if (nominee !== undefined) void this.#recruit(nominee, members.length < LEAST_MEMBERS || load > URGENT_LOAD * desks);
+    if (nominee !== undefined)
+      void this.#recruit(nominee, members.length < LEAST_MEMBERS || load > URGENT_LOAD * desks);
   }
 
   /** Nothing changes here until the recruit has agreed, so if it fails meanwhile the ring is as it was. */

@@ -67,14 +67,20 @@ export class RingCourier implements Courier {
     while (this.#unsent && !search.isOver && !search.pact) {
       const { view } = this.#ring;
       const ticket = this.#unsent;
-      const desk = view && deskFor(view, network.post.peer.id, { ...ticket, coordinate: this.#coordinate }, this.#isShunned);
+      const desk =
+        view && deskFor(view, network.post.peer.id, { ...ticket, coordinate: this.#coordinate }, this.#isShunned);
       if (view === undefined || desk === undefined) {
         await this.#discover();
         continue;
       }
       this.#unsent = undefined;
       this.#moveTo(desk);
-      const reply = await network.ask(desk, SUBMIT, { rules: search.rules, ticket, stamp: view.stamp, serves: this.#serves });
+      const reply = await network.ask(desk, SUBMIT, {
+        rules: search.rules,
+        ticket,
+        stamp: view.stamp,
+        serves: this.#serves,
+      });
       if (reply) this.#ring.view = reply.view ?? view;
       if (reply?.answer.type === 'queued') this.#misses = 0;
       if (reply && reply.answer.type !== 'propose') search.hear(reply.answer);
@@ -97,7 +103,11 @@ export class RingCourier implements Courier {
       .filter(({ peer }) => !this.#isShunned(peer) && peer !== post.peer.id)
       .sort((a, b) => a.turn - b.turn);
     const view = await firstOf(
-      contacts.slice(0, MAX_CONTACTS).map(({ peer }) => () => this.#network.ask(peer, LOOK_UP, { queue })),
+      contacts.slice(0, MAX_CONTACTS).map(
+        ({ peer }) =>
+          () =>
+            this.#network.ask(peer, LOOK_UP, { queue }),
+      ),
       () => post.sleep(CONTACT_EVERY_MS),
     );
     if (this.#search.isOver) return;
@@ -116,15 +126,20 @@ export class RingCourier implements Courier {
   }
 
   #shun(peer: PeerId): void {
-    for (const earlier of this.#shunnedUntilMs.keys()) if (!this.#isShunned(earlier)) this.#shunnedUntilMs.delete(earlier);
+    for (const earlier of this.#shunnedUntilMs.keys())
+      if (!this.#isShunned(earlier)) this.#shunnedUntilMs.delete(earlier);
     this.#shunnedUntilMs.set(peer, this.#network.post.env.nowMs() + SHUN_MS);
   }
 
-  readonly #isShunned = (peer: PeerId): boolean => this.#network.post.env.nowMs() < (this.#shunnedUntilMs.get(peer) ?? -Infinity);
+  readonly #isShunned = (peer: PeerId): boolean =>
+    this.#network.post.env.nowMs() < (this.#shunnedUntilMs.get(peer) ?? -Infinity);
 }
 
 /** The first answer. Each attempt begins when the one before has failed, or after a pause. */
-async function firstOf<Value>(attempts: (() => Promise<Value | undefined>)[], pause: () => Promise<void>): Promise<Value | undefined> {
+async function firstOf<Value>(
+  attempts: (() => Promise<Value | undefined>)[],
+  pause: () => Promise<void>,
+): Promise<Value | undefined> {
   const [attempt, ...rest] = attempts;
   if (!attempt) return undefined;
   const answer = attempt();

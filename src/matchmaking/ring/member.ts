@@ -80,11 +80,15 @@ export class Member implements Office {
     return stamp === this.view.stamp ? undefined : this.view;
   }
 
-  submit(peer: PeerId, { rules, ticket, stamp, serves }: ValueOf<typeof SUBMIT.request>): ValueOf<typeof SUBMIT.reply> | undefined {
+  submit(
+    peer: PeerId,
+    { rules, ticket, stamp, serves }: ValueOf<typeof SUBMIT.request>,
+  ): ValueOf<typeof SUBMIT.reply> | undefined {
     const player = this.#post.playerOf(peer);
     if (player === undefined) return undefined;
     const answer = this.desk.submit({ peer, player }, rules, ticket, this.desk.size < MAX_TICKETS);
-    if (serves && answer.type !== 'differs' && !this.#nominees.includes(peer)) this.#nominees = [...this.#nominees, peer].slice(-NOMINEES);
+    if (serves && answer.type !== 'differs' && !this.#nominees.includes(peer))
+      this.#nominees = [...this.#nominees, peer].slice(-NOMINEES);
     return { answer, view: this.newsSince(stamp) };
   }
 
@@ -154,7 +158,8 @@ export class Member implements Office {
   }
 
   #tick(nowMs: number, lateMs: number): void {
-    this.#arrivalsPerSecond += (((this.desk.arrivals - this.#counted) * 1000) / TICK_MS - this.#arrivalsPerSecond) / LOAD_TICKS;
+    this.#arrivalsPerSecond +=
+      (((this.desk.arrivals - this.#counted) * 1000) / TICK_MS - this.#arrivalsPerSecond) / LOAD_TICKS;
     this.#counted = this.desk.arrivals;
     this.#lateMs += (lateMs - this.#lateMs) / LOAD_TICKS;
     // While this machine slept, the silence was its own.
@@ -195,7 +200,10 @@ export class Member implements Office {
     this.#heir = undefined;
     if (id === undefined || id === this.#self) return;
     this.#post.introduce(id, this.view.members[0]!.id);
-    this.#heir = { id, release: this.#post.keep(id, Infinity, () => this.#heir?.id === id && (this.#heir = undefined)) };
+    this.#heir = {
+      id,
+      release: this.#post.keep(id, Infinity, () => this.#heir?.id === id && (this.#heir = undefined)),
+    };
   }
 
   async #report(): Promise<void> {

@@ -1,7 +1,8 @@
 // The overlay that all who have searched share. Rings are announced in it, and without the hub it leads to any of them.
 import { Overlay } from '../../overlay/overlay.js';
 import type { Procedure } from '../../overlay/procedure.js';
-import { nextHops, placeOfPeer } from '../../overlay/ring.js';
+import { PIN } from '../../overlay/protocol.js';
+import { nextHops, placeOfKey, placeOfPeer } from '../../overlay/ring.js';
 import type { PeerId } from '../../wire/certificate.js';
 import { decode, encode } from '../../wire/codec.js';
 import type { Post } from '../post.js';
@@ -32,10 +33,21 @@ export class Network {
 
   /** A notice lies as far from the origin as its coordinator is young, so that the oldest are always found. */
   announce(queue: string, { members }: View): void {
-    const { random, directory } = this.overlay;
+    const { random, directory, router } = this.overlay;
     const others = members.slice(1).map(({ id }) => ({ id, order: random.next() }));
     const sample = others.sort((a, b) => a.order - b.order).slice(0, MAX_ANNOUNCED);
-    directory.pin(boardOf(queue), { x: members[0]!.sinceMs, y: 0 }, encode(Announcement, sample.map(({ id }) => id)));
+    const [board, { id, sinceMs }] = [boardOf(queue), members[0]!];
+    const notice = {
+      peer: id,
+      at: { x: sinceMs, y: 0 },
+      note: encode(
+        Announcement,
+        sample.map((member) => member.id),
+      ),
+    };
+    directory.pin(board, notice.at, notice.note);
+    // The directory uses the overlay only once the hub has gone, and the coordinator may go with it.
+    if (this.post.peer.hub.online) void router.route(placeOfKey(board), PIN, { board, notice });
   }
 
   withdraw(queue: string): void {
@@ -45,10 +57,16 @@ export class Network {
   /** Oldest first. Some may be dead. */
   async ringsOf(queue: string): Promise<Announced[]> {
     const notices = (await this.overlay.directory.browse(boardOf(queue), { x: 0, y: 0 })) ?? [];
-    return notices.map(({ peer, at, note }) => ({ id: peer, sinceMs: at.x, members: decode(Announcement, note) ?? [] })).sort(byAge);
+    return notices
+      .map(({ peer, at, note }) => ({ id: peer, sinceMs: at.x, members: decode(Announcement, note) ?? [] }))
+      .sort(byAge);
   }
 
-  async ask<Request, Reply>(to: PeerId, procedure: Procedure<Request, Reply>, request: NoInfer<Request>): Promise<Reply | undefined> {
+  async ask<Request, Reply>(
+    to: PeerId,
+    procedure: Procedure<Request, Reply>,
+    request: NoInfer<Request>,
+  ): Promise<Reply | undefined> {
     await this.reach(to);
     return this.post.ask(to, procedure, request);
   }

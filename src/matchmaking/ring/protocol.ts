@@ -19,7 +19,11 @@ const news = optional(View);
 
 // From a seeker to any member, and back.
 export const LOOK_UP = procedure(2, struct({ queue }), View);
-export const SUBMIT = procedure(3, struct({ rules: Rules, ticket: Ticket, stamp: u32, serves: bool }), struct({ answer: FromDesk, view: news }));
+export const SUBMIT = procedure(
+  3,
+  struct({ rules: Rules, ticket: Ticket, stamp: u32, serves: bool }),
+  struct({ answer: FromDesk, view: news }),
+);
 export const CANCEL = procedure(4, struct({ queue, id: u32 }), nothing);
 export const DESK_NEWS = procedure(5, FromDesk, nothing);
 

@@ -81,7 +81,10 @@ export class Rings {
 
   #standingFor(search: Search, serves: boolean): Standing {
     const { name } = search.rules;
-    const standing = Object.assign(this.#standings.get(name) ?? { member: undefined, heard: undefined }, { search, serves });
+    const standing = Object.assign(this.#standings.get(name) ?? { member: undefined, heard: undefined }, {
+      search,
+      serves,
+    });
     this.#standings.delete(name);
     this.#standings.set(name, standing);
     for (const [oldName, old] of this.#standings) {

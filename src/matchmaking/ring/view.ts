@@ -40,12 +40,19 @@ export function rankOf({ members }: View, peer: PeerId): number {
  * By rendezvous hashing, so that a change of the ring moves few tickets. A lone seeker keeps to the members of its
  * region, where its neighbours go too. A party must agree on one desk, and so goes by its name alone.
  */
-export function deskFor(view: View, self: PeerId, ticket: Pick<Ticket, 'party' | 'waitedMs' | 'coordinate'>, isShunned: (peer: PeerId) => boolean): PeerId | undefined {
+export function deskFor(
+  view: View,
+  self: PeerId,
+  ticket: Pick<Ticket, 'party' | 'waitedMs' | 'coordinate'>,
+  isShunned: (peer: PeerId) => boolean,
+): PeerId | undefined {
   const { party, waitedMs, coordinate } = ticket;
   const desks = Math.ceil(view.desks / 4 ** Math.min(4, Math.floor(waitedMs / GATHER_EVERY_MS)));
   const open = view.members.filter(({ id }) => !isShunned(id)).slice(0, Math.max(1, desks));
   const apartMs = (seat: Seat): number =>
-    party.length === 0 && isKnown(coordinate) && isKnown(seat.coordinate) ? chordMs(coordinate.position, seat.coordinate.position) : 0;
+    party.length === 0 && isKnown(coordinate) && isKnown(seat.coordinate)
+      ? chordMs(coordinate.position, seat.coordinate.position)
+      : 0;
   const nearestMs = Math.min(...open.map((seat) => apartMs(seat) || Infinity));
   const weightOf = ({ id }: Seat): number => hashText(hashText(0, id), party[0] ?? self);
   return open.filter((seat) => apartMs(seat) <= nearestMs + REGION_MS).sort((a, b) => weightOf(a) - weightOf(b))[0]?.id;

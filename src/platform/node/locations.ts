@@ -19,7 +19,8 @@ export async function openLocations(path: string, report: (error: PlaymeshError)
   return (address) => {
     const whole = address.includes(':') ? `${address}::` : address;
     try {
-      const { latitude = NaN, longitude = NaN } = (isDamaged || !isIP(whole) ? null : reader.get(whole))?.location ?? {};
+      const { latitude = NaN, longitude = NaN } =
+        (isDamaged || !isIP(whole) ? null : reader.get(whole))?.location ?? {};
       // Whole degrees tell other players a region, and not a town.
       const location = { latitude: Math.round(latitude), longitude: Math.round(longitude) };
       return Math.abs(location.latitude) <= 90 && Math.abs(location.longitude) <= 180 ? location : undefined;
