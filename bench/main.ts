@@ -15,13 +15,14 @@ import { migration } from './migration.js';
 import { models } from './models.js';
 import { nat } from './nat.js';
 import { overhead } from './overhead.js';
-import { pithos } from './pithos.js';
 import { pairing } from './pairing.js';
+import { pithos } from './pithos.js';
 import { plain } from './plain.js';
 import { prediction } from './prediction.js';
 import { queue } from './queue.js';
 import { reckoning } from './reckoning.js';
 import { recovery } from './recovery.js';
+import { ring } from './ring.js';
 import { rollback } from './rollback.js';
 import { roomLoad } from './room-load.js';
 import { shooting } from './shooting.js';
@@ -63,6 +64,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   crowd,
   latency,
   pairing,
+  ring,
   chaos,
   nat,
   'store-latency': storeLatency,

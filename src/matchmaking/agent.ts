@@ -13,7 +13,7 @@ import { Rings } from './ring/rings.js';
 import { MEASURE_PATIENCE_MS, Search, type Wish } from './search.js';
 import type { FindMatchOptions } from './types.js';
 
-const SWEEP_EVERY_MS = 2000;
+const SWEEP_EVERY_MS = 1000;
 /** Beside the time to measure and to confirm, what the votes may take to get round. */
 const VOTING_MS = 4000;
 const MAX_VERDICTS = 256;
