@@ -191,7 +191,8 @@ export class Ties implements TieOwner {
     const tie = this.ensure(from);
     const differing = TERMS.find((_, term) => terms[term] !== this.#rules.terms[term]);
     if (tie === undefined) return;
-    if (differing || tie.theirRun !== undefined) this.drop(tie);
+    // One that has only just parted may come back. One that is shunned for longer was caught lying.
+    if (differing || tie.theirRun !== undefined || this.isShunned(from, nowMs + SHUN_MS)) this.drop(tie);
     else tie.theirRun = run;
     if (differing) this.#owner.differs(from, differing);
   }

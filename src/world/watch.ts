@@ -3,7 +3,7 @@
 import type { Point } from '../game/types.js';
 import type { Course } from '../motion/types.js';
 import { distance } from '../space/geometry.js';
-import { type Feed, gapBetween } from './contact.js';
+import { type Contact, type Feed, gapBetween } from './contact.js';
 import type { Rules } from './realm.js';
 import type { Self } from './self.js';
 import type { Tie } from './tie.js';
@@ -33,7 +33,8 @@ export class Watch {
   readonly #suspect: (suspicion: Suspicion) => void;
   readonly #leashes = new WeakMap<Tie, Leash>();
   readonly #reportedAtMs = new WeakMap<Tie, number>();
-  readonly #differsSinceMs = new WeakMap<Feed, number>();
+  /** For each leader, since when it has been wrong about a player. */
+  readonly #doubts = new WeakMap<Tie, WeakMap<Contact, number>>();
 
   constructor(rules: Rules, self: Self, suspect: (suspicion: Suspicion) => void) {
     this.#rules = rules;
@@ -62,14 +63,20 @@ export class Watch {
     if (isBroken || isWild) this.#report(tie, stance.leaps === leash.leaps ? 'speed' : 'teleport', nowMs);
   }
 
-  /** Compares what a leader has at first hand with what the players say themselves. The rest may be another's lies. */
+  /**
+   * Compares a leader's word with what the players say themselves. A doubt begins only with what the leader has at first
+   * hand, since the rest may be another's lies. It outlasts that, since a liar is soon left by those whom it misplaces.
+   */
   isLying(leader: Tie, nowMs: number): boolean {
+    const doubts = this.#doubts.get(leader) ?? new WeakMap<Contact, number>();
+    this.#doubts.set(leader, doubts);
     let lies = 0;
     for (const feed of leader.inflows.values()) {
-      const own = feed.contact.best;
-      if (feed.hops !== 1 || own?.hops !== 0 || !this.#differ(feed, own, nowMs)) this.#differsSinceMs.delete(feed);
-      else if (!this.#differsSinceMs.has(feed)) this.#differsSinceMs.set(feed, nowMs);
-      else if (nowMs - this.#differsSinceMs.get(feed)! >= LIE_MS) lies++;
+      const { contact } = feed;
+      const sinceMs = doubts.get(contact);
+      if (contact.best?.hops !== 0 || !this.#differ(feed, contact.best, nowMs)) doubts.delete(contact);
+      else if (sinceMs !== undefined) lies += Number(nowMs - sinceMs >= LIE_MS);
+      else if (feed.hops === 1) doubts.set(contact, nowMs);
     }
     if (lies >= LIES_TO_BLAME) this.#report(leader, 'forgery', nowMs);
     return lies >= LIES_TO_BLAME;
