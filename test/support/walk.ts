@@ -63,10 +63,10 @@ export class Walkers {
     return this.all.filter(({ goneAtMs }) => goneAtMs === Infinity);
   }
 
-  /** Each joins by the real protocol, in waves that double the world, and stands still until all have. */
+  /** Each joins by the real protocol, in waves that quadruple the world, and stands still until all have. */
   async gather(progress?: (count: number) => void): Promise<void> {
     while (this.all.length < this.#walk.count) {
-      const wave = Math.min(this.#walk.count - this.all.length, Math.max(1, this.all.length));
+      const wave = Math.min(this.#walk.count - this.all.length, Math.max(1, 3 * this.all.length));
       await Promise.all(Array.from({ length: wave }, () => this.add()));
       progress?.(this.all.length);
     }
