@@ -4,6 +4,7 @@ import { couchControls, soloControls } from '../shared/runner-controls.js';
 import { createBot } from './bot/bot.js';
 import { platformer } from './game.js';
 import { createPresentation } from './presentation.js';
+import { quickMatch } from './quick-match.js';
 import { startVoice } from './voice.js';
 
 openLobby({
@@ -17,6 +18,7 @@ openLobby({
   input: soloControls(),
   couchInputs: couchControls,
   createBot,
+  quickMatch,
   whileOnline: startVoice,
   ...createPresentation(document.querySelector('canvas')!),
 });

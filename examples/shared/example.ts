@@ -39,6 +39,12 @@ export interface Example<I extends Scalars, S extends Fields> extends Presentati
   /** For a game that two can play on one keyboard. */
   readonly couchInputs?: () => InputSource<I>[];
   readonly createBot: () => BotInput<I, S>;
+  /** For a game with a queue. `show` puts the search's state on the screen. */
+  readonly quickMatch?: (
+    peer: Peer,
+    show: (state: string) => void,
+    signal: AbortSignal,
+  ) => Promise<{ code: string; minPlayers: number }>;
   /** Starts whatever goes with an online match. `signal` fires when the page has left that match. */
   readonly whileOnline?: (peer: Peer, session: Session<I, S>, signal: AbortSignal) => void;
 }

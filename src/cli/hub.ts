@@ -4,10 +4,13 @@ import { isHex } from '../base/hex.js';
 import type { Hub, HubOptions } from '../hub/types.js';
 import { DEFAULT_PORT, startHub } from '../platform/node/hub-server.js';
 import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
+import { queuesOf } from './games.js';
 
 export interface HubFlags extends Omit<HubOptions, 'turn' | 'limits'> {
   turn?: string[];
   turnSecret?: string;
+  queues?: string;
+  locationFile?: string;
 }
 
 interface Flags extends HubFlags {
@@ -43,16 +46,29 @@ export function withHubFlags(command: Command): Command {
     .option('--no-stun', 'do not answer STUN')
     .option('--turn <urls...>', 'a TURN server, such as turn:turn.example.com:3478')
     .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
+    .option('--queues <module>', 'run only the queues that this JavaScript module exports')
+    .option('--location-file <file>', 'a MaxMind-format file of cities, to find near opponents sooner')
     .addOption(new Option('--server-key <key>', 'what a server must give the hub to open rooms').env('SERVER_KEY'));
 }
 
-export function startHubBy(flags: HubFlags, command: Command): Promise<Hub> {
-  const { port, host, files, dataDir, stun, turn, turnSecret, serverKey } = flags;
+export async function startHubBy(flags: HubFlags, command: Command): Promise<Hub> {
+  const { port, host, files, dataDir, stun, turn, turnSecret, serverKey, locationFile } = flags;
   if (turn && !turnSecret) command.error('error: --turn needs --turn-secret, or TURN_SECRET in the environment.');
   if (!turn && command.getOptionValueSource('turnSecret') === 'cli') {
     command.error("error: --turn-secret needs --turn, with the TURN server's address.");
   }
-  return startHub({ port, host, files, dataDir, stun, serverKey, turn: turn && { urls: turn, secret: turnSecret! } });
+  const queues = flags.queues === undefined ? undefined : await queuesOf(flags.queues);
+  return startHub({
+    port,
+    host,
+    files,
+    dataDir,
+    stun,
+    serverKey,
+    queues,
+    locationFile,
+    turn: turn && { urls: turn, secret: turnSecret! },
+  });
 }
 
 export function parsePort(text: string): number {

@@ -1,5 +1,6 @@
 // What one peer knows of round trips: its own coordinate, and the pairs that it has measured. It touches no network.
-import type { Random } from '../base/random.js';
+import type { Env } from '../base/env.js';
+import { type Random, randomOf } from '../base/random.js';
 import type { PeerId } from '../wire/certificate.js';
 import {
   chordMs,
@@ -21,6 +22,15 @@ const VICINITY_MS = 20;
 /** The coordinates' own word counts as this much of a measurement in the very same place. */
 const COORDINATE_WEIGHT = 0.25;
 
+const locators = new WeakMap<Env, Locator>();
+
+/** All features of a peer share one, so that each gains by the others' links. */
+export function locatorOf(env: Env): Locator {
+  const locator = locators.get(env) ?? new Locator(randomOf(env));
+  locators.set(env, locator);
+  return locator;
+}
+
 export class Locator {
   coordinate = NOWHERE;
   readonly #random: Random;
@@ -39,9 +49,18 @@ export class Locator {
   }
 
   observe(peer: PeerId, coordinate: Coordinate, rttMs: number): void {
+    this.remember(peer, coordinate, rttMs);
+    this.refit();
+  }
+
+  /** For many measurements at once, with one `refit` after them. */
+  remember(peer: PeerId, coordinate: Coordinate, rttMs: number): void {
     this.#samples.delete(peer);
     this.#samples.set(peer, { coordinate, rttMs });
     if (this.#samples.size > MAX_SAMPLES) this.#samples.delete(this.#samples.keys().next().value!);
+  }
+
+  refit(): void {
     const samples = [...this.#samples.values()];
     const nearest = samples.reduce((best, sample) => (sample.rttMs < best.rttMs ? sample : best));
     // Springs alone would not carry a peer across the globe, so it also tries a fresh start beside its nearest.

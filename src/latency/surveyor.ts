@@ -1,28 +1,35 @@
 // Feeds a peer's locator from its links: every direct link is a measurement, once the two ends have swapped coordinates.
 import type { Cancel } from '../base/env.js';
-import { randomOf } from '../base/random.js';
+import { type Random, randomOf } from '../base/random.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../wire/certificate.js';
 import { bool, decode, encode, struct } from '../wire/codec.js';
 import { Coordinate, isKnown, predictedRttMs } from './coordinate.js';
-import { Locator } from './locator.js';
+import { type Locator, locatorOf } from './locator.js';
 
 const LANE = 'latency';
 const ROUND_EVERY_MS = 4000;
 const SWAPS_PER_ROUND = 3;
 /** The first swaps are of rough coordinates, so a link is visited again soon, and then ever more rarely. */
-const REVISIT_MS = { first: 30_000, last: 600_000 };
+const REVISIT_MS = { first: ROUND_EVERY_MS, last: 600_000 };
 /** A fit costs some arithmetic, so nobody can ask for more of them. */
 const LEAST_REFIT_MS = 1000;
 
 const Swap = struct({ coordinate: Coordinate, wantsAnswer: bool });
 
+interface Visits {
+  dueAtMs: number;
+  pauseMs: number;
+  notedAtMs: number;
+}
+
 export class Surveyor {
   readonly locator: Locator;
   readonly #peer: PeerCore;
-  readonly #visits = new WeakMap<Connection, { atMs: number; pauseMs: number }>();
+  readonly #random: Random;
+  readonly #visits = new WeakMap<Connection, Visits>();
   /** Open for one round only, so that a peer which never listens is not waited for. */
   readonly #lanes = new Map<Connection, Outbox | undefined>();
   #cancelRound: Cancel;
@@ -30,8 +37,9 @@ export class Surveyor {
   /** One for each peer. From now on its relays and hosts are chosen with the estimates. */
   constructor(peer: PeerCore) {
     this.#peer = peer;
-    this.locator = new Locator(randomOf(peer.env));
-    this.#cancelRound = peer.env.after(ROUND_EVERY_MS, () => this.#round());
+    this.#random = randomOf(peer.env);
+    this.locator = locatorOf(peer.env);
+    this.#cancelRound = this.#roundLater();
     peer.connections.foresee = (a, b) => this.#foresee(a, b);
     const stopListening = peer.connections.listen(LANE, (from, data) => this.#receive(from, data));
     peer.beforeClose(() => {
@@ -46,9 +54,9 @@ export class Surveyor {
     const connection = this.#peer.connections.find(peer);
     const rttMs = connection && directRttMs(connection);
     if (!connection || rttMs === undefined) return;
-    const last = this.#visits.get(connection);
-    if (last && this.locator.sampleOf(peer) && this.#peer.env.nowMs() - last.atMs < LEAST_REFIT_MS) return;
-    this.#visit(connection);
+    const [visits, nowMs] = [this.#visitsOf(connection), this.#peer.env.nowMs()];
+    if (nowMs - visits.notedAtMs < LEAST_REFIT_MS) return;
+    visits.notedAtMs = nowMs;
     this.locator.observe(peer, coordinate, rttMs);
   }
 
@@ -57,24 +65,32 @@ export class Surveyor {
     return first && second && isKnown(first) && isKnown(second) ? predictedRttMs(first, second) : undefined;
   }
 
+  /** Two ends that swapped at the same moment would each move to where the other has just left. */
+  #roundLater(): Cancel {
+    return this.#peer.env.after(this.#random.between(0.5, 1.5) * ROUND_EVERY_MS, () => this.#round());
+  }
+
   #round(): void {
     const { env, connections } = this.#peer;
-    this.#cancelRound = env.after(ROUND_EVERY_MS, () => this.#round());
+    this.#cancelRound = this.#roundLater();
     this.#closeLanes();
-    const due = connections.all().filter((connection) => {
-      const last = this.#visits.get(connection);
-      return (!last || env.nowMs() - last.atMs > last.pauseMs) && directRttMs(connection) !== undefined;
-    });
-    for (const connection of due.slice(0, SWAPS_PER_ROUND)) {
-      this.#visit(connection, LEAST_REFIT_MS);
+    const due = connections
+      .all()
+      .filter((connection) => directRttMs(connection) !== undefined)
+      .map((connection) => ({ connection, visits: this.#visitsOf(connection) }))
+      .filter(({ visits }) => visits.dueAtMs <= env.nowMs())
+      .sort((a, b) => a.visits.dueAtMs - b.visits.dueAtMs);
+    for (const { connection, visits } of due.slice(0, SWAPS_PER_ROUND)) {
+      visits.dueAtMs = env.nowMs() + visits.pauseMs;
+      visits.pauseMs = Math.min(REVISIT_MS.last, 2 * visits.pauseMs);
       this.#send(connection, true);
     }
   }
 
-  /** `backdateMs` leaves the way open for the answer. */
-  #visit(connection: Connection, backdateMs = 0): void {
-    const pauseMs = Math.min(REVISIT_MS.last, 2 * (this.#visits.get(connection)?.pauseMs ?? REVISIT_MS.first / 2));
-    this.#visits.set(connection, { atMs: this.#peer.env.nowMs() - backdateMs, pauseMs });
+  #visitsOf(connection: Connection): Visits {
+    const visits = this.#visits.get(connection) ?? { dueAtMs: 0, pauseMs: REVISIT_MS.first, notedAtMs: -Infinity };
+    this.#visits.set(connection, visits);
+    return visits;
   }
 
   #receive(from: PeerId, data: Uint8Array): boolean {

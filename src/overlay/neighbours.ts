@@ -1,9 +1,9 @@
 // The peers of the ring that this one has links to. Nobody is believed to exist until it has answered for itself.
 import { Listeners } from '../base/emitter.js';
 import type { Cancel } from '../base/env.js';
+import { type Coordinate, NOWHERE } from '../latency/coordinate.js';
 import type { PeerId } from '../wire/certificate.js';
 import type { ValueOf } from '../wire/codec.js';
-import type { Coordinates } from './coordinates.js';
 import type { Exchange } from './exchange.js';
 import { FAREWELL, HELLO, OBITUARY, STANDING } from './protocol.js';
 import { LEAVES_PER_SIDE, LeafSet, type Place, placeOfPeer } from './ring.js';
@@ -29,7 +29,7 @@ export interface Member {
 }
 
 export interface Neighbour extends Member {
-  coordinates: Coordinates;
+  coordinates: Coordinate;
   rttMs: number;
   isMeasured: boolean;
   /** A link stays while either end needs it. */
@@ -49,7 +49,7 @@ export interface NeighbourEvents {
 export class Neighbours {
   readonly self: Member;
   readonly events: Listeners<NeighbourEvents>;
-  coordinates: Coordinates = [];
+  coordinates = NOWHERE;
   leaves: LeafSet<Neighbour>;
   readonly #exchange: Exchange;
   readonly #byId = new Map<PeerId, Neighbour>();

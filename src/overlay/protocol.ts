@@ -1,8 +1,8 @@
 // The overlay's own messages. docs/wire.md describes them.
+import { Coordinate } from '../latency/coordinate.js';
 import { peerId } from '../wire/certificate.js';
 import { bool, bytes, list, struct, text, varint } from '../wire/codec.js';
 import { MAX_BOARD_NAME_LENGTH, MAX_NOTICES_FOUND, Notice, point } from '../wire/notices.js';
-import { Coordinates } from './coordinates.js';
 import { nothing, procedure } from './procedure.js';
 import { LEAVES_PER_SIDE, MAX_SLOT, RING } from './ring.js';
 
@@ -16,13 +16,13 @@ const place = varint(RING - 1);
 const peers = list(peerId, 2 * LEAVES_PER_SIDE + 1);
 const body = bytes(1024 * 1024);
 
-const Greeting = struct({ card: bytes(MAX_CARD_BYTES), coordinates: Coordinates, leaves: peers, needed: bool });
+const Greeting = struct({ card: bytes(MAX_CARD_BYTES), coordinates: Coordinate, leaves: peers, needed: bool });
 const carried = { key: place, hops: varint(MAX_HOPS), patienceMs: varint(MAX_PATIENCE_MS), code: varint(), body };
 
 /** Makes two peers neighbours, or brings them up to date. */
 export const HELLO = procedure(0, Greeting, Greeting);
 /** Whether the sender has the receiver in its leaf set or table, and where it now takes itself to be. */
-export const STANDING = procedure(1, struct({ needed: bool, coordinates: Coordinates }), nothing);
+export const STANDING = procedure(1, struct({ needed: bool, coordinates: Coordinate }), nothing);
 export const FAREWELL = procedure(2, nothing, nothing);
 /** The sender has given this peer up. Others check for themselves. */
 export const OBITUARY = procedure(3, struct({ peer: peerId }), nothing);
@@ -39,8 +39,8 @@ export const LOCATE = procedure(6, nothing, peers);
 /** Asks who could best fill a slot in the table of the peer at `place`. */
 export const SCOUT = procedure(
   7,
-  struct({ place, slot: varint(MAX_SLOT), coordinates: Coordinates }),
-  struct({ peer: peerId, coordinates: Coordinates }),
+  struct({ place, slot: varint(MAX_SLOT), coordinates: Coordinate }),
+  struct({ peer: peerId, coordinates: Coordinate }),
 );
 
 const board = text(MAX_BOARD_NAME_LENGTH);

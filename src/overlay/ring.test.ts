@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { Random } from '../base/random.js';
-import { fit, predictedRttMs } from './coordinates.js';
 import { LeafSet, neededSlots, nextHops, RING, slotOf, stretchOf } from './ring.js';
 
 const gap = (a, b) => Math.min((a - b + RING) % RING, (b - a + RING) % RING);
@@ -36,15 +35,4 @@ test('a peer lies in the stretch of its slot', () => {
     const { start, width } = stretchOf(self, slotOf(self, other));
     expect(other >= start && other < start + width && !(self >= start && self < start + width)).toBe(true);
   }
-});
-
-test('a fit finds the point that the round trips came from', () => {
-  const random = new Random().seed(2);
-  const draw = () => [0, 0, 0].map(() => random.between(-100, 100));
-  const truth = draw();
-  const landmarks = Array.from({ length: 16 }, draw).map((at) => ({
-    coordinates: at,
-    rttMs: predictedRttMs(at, truth),
-  }));
-  expect(predictedRttMs(fit([0, 0, 0], landmarks), truth)).toBeLessThan(2);
 });

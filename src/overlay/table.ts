@@ -1,7 +1,8 @@
 // The routing table: for each slot, the nearest neighbour that fits it. Scouts look for nearer ones.
 import type { Random } from '../base/random.js';
+import { chordMs, isKnown, predictedRttMs } from '../latency/coordinate.js';
+import { type Locator, locatorOf } from '../latency/locator.js';
 import type { ValueOf } from '../wire/codec.js';
-import { type Coordinates, fit, isKnown, predictedRttMs } from './coordinates.js';
 import type { Exchange } from './exchange.js';
 import type { Neighbour, Neighbours } from './neighbours.js';
 import { SCOUT } from './protocol.js';
@@ -26,7 +27,7 @@ export class Table {
   readonly #random: Random;
   readonly #scoutedAtMs = new Map<number, number>();
   readonly #metAtMs = new WeakMap<Neighbour, number>();
-  #fitted: Coordinates;
+  readonly #locator: Locator;
   #refitMs = 1000;
   #refitAtMs = 0;
 
@@ -35,7 +36,7 @@ export class Table {
     this.#neighbours = neighbours;
     this.#router = router;
     this.#random = random;
-    this.#fitted = [random.next(), random.next(), random.next()];
+    this.#locator = locatorOf(exchange.env);
     router.serve(SCOUT, (request) => this.#recommend(request));
     exchange.serve(SCOUT, (request) => this.#recommend(request));
     neighbours.events.on('lost', ({ neighbour: { place, isNeeded } }) => {
@@ -67,13 +68,15 @@ export class Table {
     const { all, coordinates } = this.#neighbours;
     const measured = all.filter(({ isMeasured }) => isMeasured);
     if (measured.length === 0 || measured.length < all.length / 2) return;
-    const landmarks = measured.filter((neighbour) => isKnown(neighbour.coordinates));
-    this.#fitted = fit(this.#fitted, landmarks);
-    const hasMoved = predictedRttMs(coordinates, this.#fitted) > NOTABLE_MOVE_MS;
+    for (const neighbour of measured) this.#locator.remember(neighbour.id, neighbour.coordinates, neighbour.rttMs);
+    this.#locator.refit();
+    const fitted = this.#locator.coordinate;
+    const movedMs = chordMs(coordinates.position, fitted.position) + Math.abs(coordinates.heightMs - fitted.heightMs);
+    const hasMoved = !isKnown(coordinates) || movedMs > NOTABLE_MOVE_MS;
     this.#refitMs = Math.min(LONGEST_REFIT_MS, this.#refitMs * (hasMoved ? 1.5 : 3));
     this.#refitAtMs = nowMs + this.#refitMs;
     if (!hasMoved) return;
-    this.#neighbours.coordinates = this.#fitted;
+    this.#neighbours.coordinates = fitted;
     for (const neighbour of all) this.#neighbours.tellStanding(neighbour);
   }
 
@@ -88,7 +91,7 @@ export class Table {
     const via = this.#exchange.peer.hub.online ? undefined : kin[this.#random.below(kin.length)]?.id;
     const found = await (via ? this.#exchange.ask(via, SCOUT, request) : this.#router.route(target, SCOUT, request));
     if (!found || this.#neighbours.get(found.peer)) return;
-    const promisedMs = predictedRttMs(coordinates, found.coordinates);
+    const promisedMs = this.#locator.estimate(found.peer, found.coordinates).rttMs;
     const isWorthIt = !present || promisedMs < Math.min(WORTH_A_DIAL * present.rttMs, present.rttMs - LEAST_GAIN_MS);
     if (isWorthIt) await this.#neighbours.greet(found.peer, via);
   }

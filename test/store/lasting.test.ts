@@ -133,7 +133,8 @@ test('a full disk is reported and not counted, a wiped one is written again, and
     sim.deviceOf(all[0].peer).isFull = true;
     await putAll(all[1], keys);
     await sim.sleep(10_000);
-    expect(keys.map((key) => holdersOf(all.slice(1), key).length)).toEqual(keys.map(() => 3));
+    // A spare copy may stay until the slow comparison comes to it.
+    expect(Math.min(...keys.map((key) => holdersOf(all.slice(1), key).length))).toBe(3);
     const { peer, store } = all.slice(1).sort((a, b) => b.store.held.overlay - a.store.held.overlay)[0];
     const [{ contents }] = sim.deviceOf(peer).volumes;
     const { size } = contents;

@@ -33,8 +33,8 @@ export async function testPeer(url, options?) {
 }
 
 /** A socket that speaks to the hub with no peer behind it. */
-export async function rawClient(hub) {
-  const socket = new WebSocket(`${hub.url.replace('http', 'ws')}/playmesh`);
+export async function rawClient(hub, headers?) {
+  const socket = new WebSocket(`${hub.url.replace('http', 'ws')}/playmesh`, { headers });
   onTestFinished(() => socket.terminate());
   const messages = [];
   socket.on('message', (bytes) => messages.push(decode(FromHub, bytes)));
