@@ -28,6 +28,8 @@ export const MAX_CONFIRM_MS = 120_000;
 export const MAX_ATTRIBUTES = 8;
 export const MAX_VALUES = 16;
 export const MAX_WORD_LENGTH = 32;
+/** Of a ticket's attributes together, so that the largest proposal fits one message of the hub. */
+export const MAX_ATTRIBUTES_LENGTH = 1000;
 export const MAX_AVOIDED = 64;
 export const MAX_FINDINGS = 32;
 export const MAX_PROBES = 6;
@@ -75,18 +77,31 @@ function record<Value>(value: Codec<Value>): Codec<Readonly<Record<string, Value
   };
 }
 
+const Attribute = struct({ name: word, values: list(word, MAX_VALUES) });
+
+export function lengthOf(attributes: readonly ValueOf<typeof Attribute>[]): number {
+  return attributes.reduce((sum, { name, values }) => sum + name.length + values.join('').length, 0);
+}
+
+export function fitsOneMatch(vacancies: readonly number[]): boolean {
+  const seats = vacancies.reduce((sum, count) => sum + count, 0);
+  return seats >= 1 && seats <= MAX_PLAYERS;
+}
+
 const shown = {
   /** Random for each search. */
   id: u32,
   waitedMs: varint(),
   rating,
   coordinate: Coordinate,
-  attributes: list(struct({ name: word, values: list(word, MAX_VALUES) }), MAX_ATTRIBUTES),
+  attributes: where(list(Attribute, MAX_ATTRIBUTES), (all) => lengthOf(all) <= MAX_ATTRIBUTES_LENGTH),
   traits: record(f64),
   /** Sorted. Empty for one who is alone. */
   party: list(peerId, MAX_PLAYERS),
   /** Makes this a call for players by a running match or room. */
-  opening: optional(struct({ code: text(MAX_CODE_LENGTH), vacancies: list(varint(MAX_PLAYERS), MAX_PLAYERS) })),
+  opening: optional(
+    struct({ code: text(MAX_CODE_LENGTH), vacancies: where(list(varint(MAX_PLAYERS), MAX_PLAYERS), fitsOneMatch) }),
+  ),
 };
 
 /** What other seekers are shown of a ticket. The desk has added the ids, from the holder's certificate. */

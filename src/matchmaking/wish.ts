@@ -6,7 +6,10 @@ import { checkLocation } from '../latency/location.js';
 import { KEY_BYTES, PEER_ID_BYTES, type PeerId } from '../wire/certificate.js';
 import { MAX_CODE_LENGTH } from '../wire/hub-protocol.js';
 import {
+  fitsOneMatch,
+  lengthOf,
   MAX_ATTRIBUTES,
+  MAX_ATTRIBUTES_LENGTH,
   MAX_AVOIDED,
   MAX_PLAYERS,
   MAX_RATING,
@@ -38,10 +41,9 @@ export function wishForPlayers(rules: Rules, options: FindPlayersOptions): Wish 
   checkOption.text('code', options.code, MAX_CODE_LENGTH);
   const vacancies = [options.vacancies].flat();
   for (const count of vacancies) checkOption.integer('A number of vacancies', count, 0, Number.MAX_SAFE_INTEGER);
-  const total = vacancies.reduce((sum, count) => sum + count, 0);
   const expected = `${rules.teams === 1 ? 'a number' : `${rules.teams} numbers, one for each team,`} from 1 to ${MAX_PLAYERS} in all`;
   checkOption.that(
-    vacancies.length === rules.teams && total >= 1 && total <= MAX_PLAYERS,
+    vacancies.length === rules.teams && fitsOneMatch(vacancies),
     'vacancies',
     expected,
     options.vacancies,
@@ -64,6 +66,7 @@ function sharedWish(options: SearchOptions): Omit<Wish, 'party' | 'opening'> {
     for (const value of values) checkOption.text(`attributes.${name}`, value, MAX_WORD_LENGTH);
     return { name, values };
   });
+  checkOption.integer('The number of characters in attributes', lengthOf(attributes), 0, MAX_ATTRIBUTES_LENGTH);
   const traits = entriesOf('traits', options.traits);
   for (const [name, value] of traits)
     checkOption.that(Number.isFinite(value), `traits.${name}`, 'a finite number', value);

@@ -82,6 +82,30 @@ test('a client has a bounded number of tickets, cancels only its own, and its no
   await until(() => expect(hub.stats.dropped).toMatchObject({ malformed: 1, unexpected: 1 }));
 });
 
+test('the largest tickets make a proposal that the hub can send, and larger ones are dropped', async () => {
+  const hub = await testHub();
+  const word = (index) => `${index}`.padEnd(32, '\uffff');
+  const attribute = (index, length) => ({
+    name: word(index),
+    values: Array.from({ length }, (_, value) => word(value)),
+  });
+  const traits = Object.fromEntries(Array.from({ length: 8 }, (_, index) => [word(index), 1]));
+  const seekers = await Promise.all(Array.from({ length: 16 }, () => client(hub)));
+  const rules = rulesOf({ ...duel, players: 16 });
+  const submit = (seeker, fields) =>
+    seeker.send({ type: 'submit', rules, ticket: { ...waitingTicket(''), round: 0, findings: [], ...fields } });
+  submit(seekers[0], { attributes: [attribute(0, 16), attribute(1, 14)] });
+  submit(seekers[0], { opening: { code: 'X', vacancies: [16, 1] } });
+  await until(() => expect(hub.stats.dropped.malformed).toBe(2));
+  let round = 0;
+  await until(() => {
+    round++;
+    for (const seeker of seekers)
+      submit(seeker, { round, waitedMs: 60_000, traits, attributes: [attribute(0, 16), attribute(1, 13)] });
+    expect(seekers[0].news().find(({ type }) => type === 'propose')?.proposal.cards.length).toBe(16);
+  });
+});
+
 test('a seeker is told its whole degrees from the file, and nothing without one', async () => {
   const locationAt = async (hub, address) => {
     const seeker = await client(hub, { 'x-forwarded-for': address });
