@@ -59,7 +59,7 @@ function trueRttMs({ rttsMs }: Internet, a: number, b: number): number {
   return (there + back) / 2 || there || back || 10_000;
 }
 
-/** Each seeker in turn probes its shortlist. All have waited so long that nobody holds out for a nearer opponent. */
+/** The whole pool comes to one desk at once. All have waited so long that nobody holds out for a nearer opponent. */
 function byEngine(
   pool: number[],
   locators: Locator[],
@@ -71,8 +71,9 @@ function byEngine(
     const { coordinate } = locators[host]!;
     return { ...waitingTicket(String(host), { coordinate, waitedMs: 600_000 }), findings: new Map<string, Finding>() };
   });
+  const lists = shortlists(rules, tickets, new Set(tickets), random);
   for (const ticket of tickets) {
-    for (const { peer } of shortlists(rules, tickets, new Set([ticket]), random).get(ticket)!) {
+    for (const { peer } of lists.get(ticket)!) {
       ticket.findings.set(peer, { peer, rttMs: truth(Number(ticket.peer), Number(peer)), score: 0, isBarred: false });
     }
   }

@@ -1,9 +1,11 @@
 // What a hub's operator decides, and what its service does with clients that break the rules.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Command } from 'commander';
 import { defineQueue, findMatch } from 'playmesh/matchmaking';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { waitingTicket } from '../../bench/support/tickets.js';
+import { startHubBy } from '../../src/cli/hub.js';
 import { FromHubQueues, SERVICE, ToHubQueues } from '../../src/matchmaking/protocol.js';
 import { rulesOf } from '../../src/matchmaking/queue.js';
 import { openLocations } from '../../src/platform/node/locations.js';
@@ -67,6 +69,20 @@ test('a hub with a list runs only those queues, as they are listed', async () =>
   await expect(findMatch(peer, { ...duel, maxRttMs: 50 })).rejects.toThrow('maxRttMs Infinity');
   await expectMatching(hub, { ...duel, name: 'by players', runsOn: 'peers' });
   await expect(testHub({ queues: [duel, duel] })).rejects.toMatchObject({ code: 'bad-option' });
+});
+
+test('the command takes its list from a module, and refuses one with no queue', async () => {
+  const start = (source) => {
+    const queues = join(temporaryFolder(), 'queues.mjs');
+    writeFileSync(queues, source);
+    return startHubBy({ port: 0, queues }, new Command());
+  };
+  await expect(start('export const size = 2;')).rejects.toThrow('exports no queue');
+  const hub = await start(`export const duel = ${JSON.stringify(duel)};`);
+  onTestFinished(() => hub.close());
+  const seeker = await client(hub);
+  for (const name of ['duel', 'other']) seeker.submit(name, 1);
+  await until(() => expect(seeker.news().map(({ type }) => type)).toEqual(['queued', 'unlisted']));
 });
 
 test('a client has a bounded number of tickets, cancels only its own, and its nonsense is counted', async () => {
