@@ -2,11 +2,12 @@
 import { Alarm } from '../../base/alarm.js';
 import { checkOption } from '../../base/check.js';
 import { Listeners } from '../../base/emitter.js';
-import { PlaymeshError } from '../../base/errors.js';
+import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { TokenBucket } from '../../base/token-bucket.js';
 import type { Point, Scalars } from '../../game/types.js';
 import { distance } from '../../space/geometry.js';
 import type { Store } from '../../store/types.js';
+import type { Contact } from '../contact.js';
 import type { World } from '../types.js';
 import { LiveWorld } from '../world.js';
 import { Editor } from './editor.js';
@@ -20,7 +21,11 @@ const TICK_MS = 100;
 const AHEAD_SECONDS = 2;
 
 /** It also tells the store where the player is, and ends when the world is left. */
-export function openObjects<A extends Scalars>(world: World<A>, store: Store, options: ObjectsOptions = {}): Objects {
+export function openObjects<A extends Scalars>(
+  world: World<A>,
+  store: Store,
+  options: ObjectsOptions<A> = {},
+): Objects {
   checkOption.that(
     typeof (store as Partial<Store> | undefined)?.near === 'function',
     'The store',
@@ -33,8 +38,10 @@ export function openObjects<A extends Scalars>(world: World<A>, store: Store, op
       'The world must be one that `await joinWorld()` gave, and that has not been left.',
     );
   }
-  checkOption.object('The options of openObjects', options, ['range', 'detailRange', 'behaviours']);
+  checkOption.object('The options of openObjects', options, ['range', 'detailRange', 'behaviours', 'hasObjects']);
   const { range = world.overlay.self.nimbus, detailRange = range / 2, behaviours = {} } = options;
+  const { hasObjects = () => true } = options as ObjectsOptions;
+  checkOption.callback('hasObjects', hasObjects);
   checkOption.number('range', range, Number.MIN_VALUE, Number.MAX_SAFE_INTEGER);
   checkOption.number('detailRange', detailRange, 0, range);
   checkOption.object('behaviours', behaviours);
@@ -43,7 +50,7 @@ export function openObjects<A extends Scalars>(world: World<A>, store: Store, op
     checkOption.number(`behaviours.${kind}.everyMs`, behaviour.everyMs, 100, Infinity);
     checkOption.callback(`behaviours.${kind}.step`, (behaviour as { step: unknown }).step);
   }
-  return new LiveObjects(world as LiveWorld<Scalars>, store, { range, detailRange, behaviours });
+  return new LiveObjects(world as LiveWorld<Scalars>, store, { range, detailRange, behaviours, hasObjects });
 }
 
 class LiveObjects implements Objects, SceneryOwner, StewardOwner {
@@ -122,6 +129,15 @@ class LiveObjects implements Objects, SceneryOwner, StewardOwner {
 
   apply(object: WorldObject, change: ObjectChange | 'remove'): Promise<void> {
     return this.#editor.apply(object, change);
+  }
+
+  hasObjects({ report }: Contact): boolean {
+    try {
+      return this.#options.hasObjects(report.avatar.values);
+    } catch (cause) {
+      this.report(wrapThrown('hook-threw', 'hasObjects threw', cause));
+      return true;
+    }
   }
 
   report(error: PlaymeshError): void {

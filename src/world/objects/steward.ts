@@ -5,6 +5,7 @@ import { type Random, randomOf } from '../../base/random.js';
 import type { Point } from '../../game/types.js';
 import { distance } from '../../space/geometry.js';
 import { encodeValue } from '../../wire/value.js';
+import type { Contact } from '../contact.js';
 import type { Overlay } from '../overlay.js';
 import { NOTICE, rounded } from '../protocol.js';
 import type { Piece, Scenery } from './scenery.js';
@@ -21,6 +22,7 @@ const MAX_NAMED = 1024;
 export interface StewardOwner {
   /** Writes unless the object has another version by then. */
   apply(object: WorldObject, change: ObjectChange | 'remove'): Promise<void>;
+  hasObjects(contact: Contact): boolean;
   report(error: PlaymeshError): void;
 }
 
@@ -56,7 +58,8 @@ export class Steward {
     if (own > this.#range) return false;
     for (const contact of contacts.near) {
       const theirs = contact.best ? distance(contact, point) : Infinity;
-      if (theirs < own || (theirs === own && contact.id < self.id)) return false;
+      const isNearer = theirs < own || (theirs === own && contact.id < self.id);
+      if (isNearer && this.#owner.hasObjects(contact)) return false;
     }
     return true;
   }

@@ -1,7 +1,7 @@
 // A world's objects as their users see them.
 import type { Emitter } from '../../base/emitter.js';
 import type { PlaymeshError } from '../../base/errors.js';
-import type { Point } from '../../game/types.js';
+import type { Point, Scalars, Values } from '../../game/types.js';
 import type { PeerId, PlayerId } from '../../peer/types.js';
 
 /** It is immutable; a change gives a new one. Other players wrote it, so its data is untrusted. */
@@ -43,13 +43,15 @@ export interface Behaviour {
   ): ObjectChange | 'remove' | undefined;
 }
 
-export interface ObjectsOptions {
+export interface ObjectsOptions<A extends Scalars = Scalars> {
   /** How far this player sees objects. All players should give the same. Default: its nimbus. */
   range?: number;
   /** Within this distance details are fetched. Default: half the range. */
   detailRange?: number;
   /** By kind. All players need the same. */
   behaviours?: Readonly<Record<string, Behaviour>>;
+  /** Whether another player has the objects open, if not all do. Nothing is left to one who has not. */
+  hasObjects?: (avatar: Readonly<Values<A>>) => boolean;
 }
 
 export interface ObjectsEvents {
