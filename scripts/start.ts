@@ -1,5 +1,5 @@
 // `npm start`: builds the examples and serves them with a hub, on PORT and HOST, and is the arena's dedicated server.
-// With `--bots COUNT` it also fills the commons.
+// It is the commons' keeper too, unless told `--no-keeper`, and with `--bots COUNT` it fills the commons.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
@@ -8,9 +8,12 @@ import { fileURLToPath } from 'node:url';
 import { connect, type Peer, PlaymeshError } from 'playmesh';
 import { startHub } from 'playmesh/hub';
 import { serveRooms } from 'playmesh/server';
+import { openStore } from 'playmesh/store';
 import { renderUnicodeCompact } from 'uqr';
 import { arena } from '../examples/arena/game.js';
 import { readBotCount, startBots } from '../examples/commons/bots.js';
+import { STORE } from '../examples/commons/realm.js';
+import { PLAZA } from '../examples/commons/rules/map.js';
 import { buildDoctorPage } from './doctor-page.js';
 
 const DEFAULT_PORT = 8080;
@@ -27,13 +30,18 @@ function readPort(text = ''): number {
   throw new PlaymeshError('bad-option', message);
 }
 
-function readOptions(args: readonly string[]): { isOnLan: boolean; botCount: number } {
-  const options = { isOnLan: false, botCount: 0 };
+function readOptions(args: readonly string[]): { isOnLan: boolean; botCount: number; hasKeeper: boolean } {
+  const options = { isOnLan: false, botCount: 0, hasKeeper: true };
   const words = args.flatMap((arg) => arg.split('='));
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--lan') options.isOnLan = true;
     else if (word === '--bots') options.botCount = readBotCount(words.shift());
-    else throw new PlaymeshError('bad-option', `Unknown option ${word}. Use --lan or --bots 30, or set PORT and HOST.`);
+    else if (word === '--no-keeper') options.hasKeeper = false;
+    else
+      throw new PlaymeshError(
+        'bad-option',
+        `Unknown option ${word}. Use --lan, --bots 30 or --no-keeper, or set PORT and HOST.`,
+      );
   }
   return options;
 }
@@ -80,6 +88,14 @@ async function serveArena(hubUrl: string, serverKey: string): Promise<Peer> {
   return peer;
 }
 
+/** In memory, so what is built lasts as long as this process. */
+async function keepCommons(hubUrl: string): Promise<Peer> {
+  const peer = await connect(hubUrl);
+  peer.on('error', ({ message }) => console.error(message));
+  await openStore(peer, { ...STORE, at: PLAZA, keeper: true });
+  return peer;
+}
+
 function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: readonly string[]): void {
   const link = (address: string): string => `http://${address}:${origin.port || 80}${GAME_PATH}`;
   const own = EVERY_ADDRESS.includes(host) ? '127.0.0.1' : origin.hostname;
@@ -99,7 +115,7 @@ function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: 
 
 async function start(): Promise<void> {
   const port = readPort(process.env.PORT);
-  const { isOnLan, botCount } = readOptions(process.argv.slice(2));
+  const { isOnLan, botCount, hasKeeper } = readOptions(process.argv.slice(2));
   const host = isOnLan ? '0.0.0.0' : process.env.HOST || '127.0.0.1';
   const addresses = lanAddresses(host);
 
@@ -120,8 +136,9 @@ async function start(): Promise<void> {
     throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
   });
   const server = await serveArena(hub.url, serverKey);
+  const keeper = hasKeeper ? await keepCommons(hub.url) : undefined;
   const stopBots = botCount > 0 ? await startBots(hub.url, botCount) : undefined;
-  close = () => Promise.all([server.close(), stopBots?.()]).then(() => hub.close());
+  close = () => Promise.all([server.close(), keeper?.close(), stopBots?.()]).then(() => hub.close());
   if (botCount > 0) console.log(`${botCount} bots are in Jelly Commons, which the menu links to.`);
   printLinks(new URL(hub.url), host, addresses);
 }

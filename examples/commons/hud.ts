@@ -1,4 +1,4 @@
-// What lies over the map: the counts, the chat, the switches, and the key to the mesh view.
+// What lies over the map: the counts, the news, the chat, the switches, and the key to the mesh view.
 import type { Peer } from 'playmesh';
 import { isForGame } from '../shared/controls.js';
 import { button, element, link, setText } from '../shared/dom.js';
@@ -6,9 +6,11 @@ import type { Resident } from './resident.js';
 import { PLAZA } from './rules/map.js';
 import { placeWithin } from './rules/wanderer.js';
 import { type Line, MAX_LINE_LENGTH } from './talk.js';
+import type { Things } from './things.js';
 
 const SHOWN_LINES = 5;
 const LINE_LASTS_MS = 15_000;
+const NEWS_LASTS_MS = 3000;
 const LEGEND = {
   cell: 'Voronoi cells',
   enclosing: 'Link to an enclosing neighbour',
@@ -27,14 +29,19 @@ interface Switch {
 
 export class Hud {
   showsMesh = false;
+  /** Undefined until the store is open. */
+  things: Things | undefined;
   readonly #peer: Peer;
   readonly #resident: Resident;
+  readonly #closing = new AbortController();
   readonly #counts = element('p', { className: 'counts' });
+  readonly #news = element('p', { className: 'tidings', role: 'status' });
+  readonly #build = this.#keyButton('Block', 'B', () => void this.things?.build());
   readonly #log = element('ul', { role: 'log', ariaLabel: 'Nearby chat' });
   readonly #items = new Map<Line, HTMLElement>();
   readonly #legend = element('ul', { className: 'legend', hidden: true });
   readonly #root: HTMLElement;
-  readonly #closing = new AbortController();
+  #newsEndsMs = 0;
 
   constructor(peer: Peer, resident: Resident) {
     this.#peer = peer;
@@ -52,15 +59,26 @@ export class Hud {
       {},
       this.#counts,
       this.#legend,
+      this.#news,
       element('nav', { className: 'tools' }, home, link('Leave', location.pathname)),
       element('div', { className: 'chat' }, this.#log, this.#chatForm()),
-      element('div', { className: 'switches' }, ...switches.map((each) => this.#switchButton(each))),
+      element('div', { className: 'switches' }, this.#build, ...switches.map((each) => this.#switchButton(each))),
     );
     document.body.append(this.#root);
   }
 
+  tell(news: string): void {
+    setText(this.#news, news);
+    this.#newsEndsMs = performance.now() + NEWS_LASTS_MS;
+  }
+
   update(sensed: number): void {
-    setText(this.#counts, `${sensed} nearby · ${this.#peer.links().length} links`);
+    setText(
+      this.#counts,
+      `${sensed} nearby · ${this.#peer.links().length} links · ${this.things?.gold ?? 0}\u00a0gold`,
+    );
+    if (performance.now() > this.#newsEndsMs) setText(this.#news, '');
+    this.#build.disabled = !this.things;
     this.#legend.hidden = !this.showsMesh;
 
     const isRecent = ({ atMs }: Line): boolean => performance.now() - atMs < LINE_LASTS_MS;
@@ -78,13 +96,18 @@ export class Hud {
   }
 
   #switchButton(toggle: Switch): HTMLElement {
-    const control = button(toggle.label, () => {
+    const control = this.#keyButton(toggle.label, toggle.key, () => {
       toggle.set(!toggle.isOn());
       control.ariaPressed = String(toggle.isOn());
     });
     control.ariaPressed = 'false';
-    control.append(element('kbd', { ariaHidden: 'true' }, toggle.key));
-    this.#onKey(`Key${toggle.key}`, () => control.click());
+    return control;
+  }
+
+  #keyButton(label: string, key: string, act: () => void): HTMLButtonElement {
+    const control = button(label, act);
+    control.append(element('kbd', { ariaHidden: 'true' }, key));
+    this.#onKey(`Key${key}`, () => control.click());
     return control;
   }
 

@@ -1,5 +1,5 @@
 // The page of Jelly Commons: a menu, and then one frame after another in the world.
-import { connect } from 'playmesh';
+import { connect, type Peer } from 'playmesh';
 import { button, element, setPlaying } from '../shared/dom.js';
 import { everyFrame, exposed } from '../shared/page.js';
 import { Screens } from '../shared/screens.js';
@@ -9,7 +9,9 @@ import { Stage } from './draw/stage.js';
 import { Hud } from './hud.js';
 import { Resident } from './resident.js';
 import { PLAZA } from './rules/map.js';
+import { centreOf } from './rules/things.js';
 import { placeWithin } from './rules/wanderer.js';
+import { Things } from './things.js';
 
 const TAGLINE = 'One big park and no server. You are linked only to those near you, however many come.';
 
@@ -40,7 +42,21 @@ async function play(): Promise<void> {
   addEventListener('pagehide', () => void resident.world.leave());
   screens.hide();
   setPlaying(true);
-  playing = { resident, hud: new Hud(peer, resident) };
+  const hud = new Hud(peer, resident);
+  playing = { resident, hud };
+  // The park can be walked in meanwhile, and without them.
+  await openThings(peer, resident, hud).catch((error: unknown) => {
+    console.error(error);
+    hud.tell('Chests and blocks cannot be loaded.');
+  });
+}
+
+async function openThings(peer: Peer, resident: Resident, hud: Hud): Promise<void> {
+  const things = await Things.open(peer, resident);
+  things.tell = (news) => hud.tell(news);
+  hud.things = things;
+  Object.assign(exposed, { resident, things });
+  addEventListener('pagehide', () => void things.store.close());
 }
 
 function fail(error: unknown): void {
@@ -66,7 +82,8 @@ everyFrame((_, elapsedSeconds) => {
   resident.body.advance(stick(), elapsedSeconds);
   resident.publish();
   const neighbors = resident.world.neighbors();
-  stage.draw(sceneOf(resident, neighbors, hud.showsMesh), elapsedSeconds);
+  const lasting = hud.things && { things: hud.things.update(), aim: centreOf(hud.things.aim) };
+  stage.draw({ ...sceneOf(resident, neighbors, hud.showsMesh), ...lasting }, elapsedSeconds);
   hud.update(neighbors.length);
 });
 

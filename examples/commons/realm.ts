@@ -13,6 +13,8 @@ const avatar = {
   flavor: t.int(0, FLAVORS.length - 1),
   heading: t.angle(8),
   kart: t.int(0, 1),
+  /** Whether it has the store open. Bots have not. */
+  builder: t.int(0, 1),
 };
 
 export const commons = defineWorld({
@@ -23,6 +25,9 @@ export const commons = defineWorld({
   senses: Object.keys(NIMBUS),
   motion: { model: loadModel(motion), tolerance: 0.4 },
 });
+
+/** In a park, building on is better than waiting for those who were here last. */
+export const STORE = { name: 'commons', whenEmpty: 'trust' } as const;
 
 export type Commons = World<typeof avatar>;
 export type Passerby = Neighbor<typeof avatar>;

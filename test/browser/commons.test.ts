@@ -1,9 +1,9 @@
-// The commons in a real browser, among 30 bots in two Node processes of their own.
+// The commons in real browsers: what is built there lasts, and 30 bots in two Node processes share it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { open, until } from '../support/browser-match.js';
 import { describeInBrowsers } from '../support/browser.js';
 
@@ -53,9 +53,50 @@ const LISTEN = `{
   });
 }`;
 
+const BLOCKS = `(window.playmesh?.things?.objects.list() ?? []).filter(({ kind }) => kind === 'block')`;
+
+const enter = (profile, { link }) => open(profile, new URL('/commons/?enter', link).href);
+
+/** Gives the block, once the page shows it. */
+async function blockIn(page: Page) {
+  await until(page, `${BLOCKS}.length > 0`);
+  const [{ id, x, y, data, owner }] = await page.evaluate(BLOCKS);
+  return { id, x, y, data, owner };
+}
+
+/** Just north of the plaza, where there is always room. */
+async function placeBlock(page: Page) {
+  await until(page, 'window.playmesh?.things');
+  await page.evaluate('playmesh.resident.teleport({ x: 479, y: 467 })');
+  await page.getByRole('button', { name: 'Block' }).click();
+  return blockIn(page);
+}
+
 describeInBrowsers('the commons', (lab) => {
+  let server, keeperless;
+  beforeAll(async () => void ([server, keeperless] = await Promise.all([lab().serve(), lab().serve('--no-keeper')])));
+
+  test('with a keeper, a block is there after every browser has closed, even for one with an empty disk', async () => {
+    const [builder, witness] = await Promise.all([0, 0].map((browser) => enter(lab().profile(browser), server)));
+    const block = await placeBlock(builder);
+    expect(await blockIn(witness)).toEqual(block);
+    await lab().closeProfiles();
+    expect(await blockIn(await enter(lab().profile(0), server))).toEqual(block);
+  });
+
+  test("with no keeper, a fast read finds the browser's own copy", async () => {
+    const profile = await lab().profile(0);
+    const first = await enter(profile, keeperless);
+    const block = await placeBlock(first);
+    await first.close();
+    const again = await enter(profile, keeperless);
+    expect(await blockIn(again)).toEqual(block);
+    const entry = await again.evaluate(`playmesh.things.store.get('object:${block.id}', { read: 'fast' })`);
+    expect(entry).toMatchObject({ owner: block.owner, at: { x: block.x, y: block.y } });
+    await keeperless.stop();
+  });
+
   test('a browser and 30 Node bots share it, and go on when the hub is killed', async () => {
-    const server = await lab().serve();
     const { origin } = new URL(server.link);
     const fillHalf = () => fill(lab().network.prefix, origin, 15);
     const [page, ...bots] = await Promise.all([open(lab().profile(0), origin), fillHalf(), fillHalf()]);

@@ -50,9 +50,9 @@ export class Lab {
   readonly #contexts: BrowserContext[] = [];
 
   /** `link` is the first that it prints, and `lanLink` the same page as a phone would reach it. */
-  async serve() {
+  async serve(...args: string[]) {
     const { prefix, address } = this.network;
-    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan'] : [] });
+    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args });
     this.#servers.push(server);
     const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = await server.links();
     return { ...server, link, lanLink };

@@ -1,6 +1,6 @@
 // What there is to draw, as plain data: from the world, or made up for the menu.
 import type { PeerId, Point } from 'playmesh';
-import type { WorldInfo } from 'playmesh/world';
+import type { WorldInfo, WorldObject } from 'playmesh/world';
 import { FLAVORS } from '../../shared/flavors.js';
 import type { Passerby } from '../realm.js';
 import type { Resident } from '../resident.js';
@@ -38,6 +38,9 @@ export interface Scene {
   readonly figures: readonly Figure[];
   /** Those who are heard but not seen. */
   readonly rustles: readonly Point[];
+  readonly things?: readonly WorldObject[];
+  /** Where the next block would go. */
+  readonly aim?: Point;
   readonly mesh?: Mesh;
 }
 

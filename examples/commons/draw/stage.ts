@@ -5,6 +5,7 @@ import { Folk } from './folk.js';
 import { drawMesh } from './mesh.js';
 import { drawPark } from './park.js';
 import type { Scene } from './scenes.js';
+import { drawAim, ThingsPainter } from './things.js';
 
 const MAX_PIXEL_RATIO = 2;
 /** In metres, along the window's diagonal. All that is on screen is then within sight. */
@@ -19,6 +20,7 @@ export class Stage {
   readonly #canvas: HTMLCanvasElement;
   readonly #brush: Brush;
   readonly #folk = new Folk();
+  readonly #things = new ThingsPainter();
   #metrePx: number | undefined;
   #seconds = 0;
 
@@ -40,6 +42,8 @@ export class Stage {
     this.#seconds += elapsedSeconds;
 
     drawPark(brush, area, this.#seconds);
+    if (scene.aim) drawAim(brush, scene.aim);
+    this.#things.draw(brush, scene.things ?? [], this.#seconds, elapsedSeconds);
     brush.beginPath();
     brush.rect(area.left, area.top, 2 * reachX, 2 * reachY);
     brush.fillStyle = '#1d1840a0';

@@ -1,6 +1,6 @@
 // How a jelly walks, drives and bounces. Each peer runs this for its own jelly only; the others learn the result.
 import type { Point } from 'playmesh';
-import { obstacleNear, SIZE } from './map.js';
+import { BLOCK, type Cell, cellOf, obstacleNear, SIZE } from './map.js';
 
 /** What a motion model is told of a body, beside its position. */
 export const INPUTS = ['heading', 'steer', 'push', 'kart'] as const;
@@ -28,6 +28,8 @@ export class Body implements Point {
   isDriving = false;
   /** The way that the surface faces, if something was hit in the last `advance`. */
   impact: Point | undefined;
+  /** Left out by one who knows of no blocks. */
+  isBlock: ((cell: Cell) => boolean) | undefined;
   /** The angle from the heading to the way that the player pushes, and how hard that is, from 0 to 1. */
   #steer = 0;
   #push = 0;
@@ -82,6 +84,7 @@ export class Body implements Point {
     if (this.y < radius) this.#bounce({ x: 0, y: 1 }, radius - this.y);
     if (this.x > SIZE - radius) this.#bounce({ x: -1, y: 0 }, this.x + radius - SIZE);
     if (this.y > SIZE - radius) this.#bounce({ x: 0, y: -1 }, this.y + radius - SIZE);
+    if (this.isBlock) this.#collideWithBlocks(this.isBlock, radius);
 
     const obstacle = obstacleNear(this);
     if (!obstacle) return;
@@ -89,6 +92,21 @@ export class Body implements Point {
     const depth = radius + obstacle.radius - Math.hypot(dx, dy);
     const angle = Math.atan2(dy, dx);
     if (depth > 0) this.#bounce({ x: Math.cos(angle), y: Math.sin(angle) }, depth);
+  }
+
+  #collideWithBlocks(isBlock: (cell: Cell) => boolean, radius: number): void {
+    const [first, last] = [-radius, radius].map((reach) => cellOf({ x: this.x + reach, y: this.y + reach }));
+    const beyond = (coordinate: number, step: number): number =>
+      coordinate - Math.max(step * BLOCK, Math.min((step + 1) * BLOCK, coordinate));
+    for (let column = first!.column; column <= last!.column; column++) {
+      for (let row = first!.row; row <= last!.row; row++) {
+        const [dx, dy] = [beyond(this.x, column), beyond(this.y, row)];
+        const gap = Math.hypot(dx, dy);
+        // One on whom a block has been put can walk out of it.
+        if (gap > 0 && gap < radius && isBlock({ column, row }))
+          this.#bounce({ x: dx / gap, y: dy / gap }, radius - gap);
+      }
+    }
   }
 
   #bounce(normal: Point, depth: number): void {

@@ -7,6 +7,17 @@ export const LANE_SPACING = 48;
 export const LANE_WIDTH = 5;
 /** Each plot holds at most one obstacle, well inside it, so a mover need only look at the plot that it is in. */
 export const PLOT = 8;
+/** The side of a block, and of the cells that blocks stand on. */
+export const BLOCK = 2;
+
+export interface Cell {
+  readonly column: number;
+  readonly row: number;
+}
+
+export function cellOf({ x, y }: Point): Cell {
+  return { column: Math.floor(x / BLOCK), row: Math.floor(y / BLOCK) };
+}
 
 export interface Obstacle extends Readonly<Point> {
   readonly kind: 'tree' | 'rock' | 'fountain';
