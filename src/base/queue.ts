@@ -20,7 +20,9 @@ export class Queue<Item> {
     if (this.length === 0) return undefined;
     const item = this.#items[this.#head];
     this.#items[this.#head++] = undefined;
-    if (this.#head >= 32 && this.#head >= this.length) {
+    // An array keeps its room, and most of a peer's queues are empty most of the time.
+    if (this.length === 0) this.#items.length = this.#head = 0;
+    else if (this.#head >= 32 && this.#head >= this.length) {
       this.#items = this.#items.slice(this.#head);
       this.#head = 0;
     }

@@ -28,6 +28,8 @@ const PING_EVERY_MS = 200;
 /** A new path is measured with a quick burst of pings. */
 const PROBES = 6;
 const PROBE_EVERY_MS = 15;
+/** A slow heartbeat that goes unanswered is repeated sooner, since the path is probed until one is. */
+const REPEAT_PING_MS = 2500;
 const MAX_BACKOFF_MS = 1000;
 const MAX_CONTROL_BYTES = 64 * 1024;
 const EXPIRE_EVERY_MS = 1000;
@@ -194,8 +196,10 @@ export class Link implements Receiver {
   }
 
   get #pingDueMs(): number {
-    if (this.isFrugal && this.#probesLeft < PROBES)
-      return Math.max(this.#lastPingMs, this.lastHeardMs) + this.heartbeatMs;
+    if (this.isFrugal && this.#probesLeft < PROBES) {
+      const waitMs = this.unackedSinceMs < Infinity ? Math.min(this.heartbeatMs, REPEAT_PING_MS) : this.heartbeatMs;
+      return Math.max(this.#lastPingMs, this.lastHeardMs) + waitMs;
+    }
     return this.#lastPingMs + (this.#probesLeft > 0 ? PROBE_EVERY_MS : this.heartbeatMs);
   }
 

@@ -23,7 +23,7 @@ const CHECK_EVERY_MS = 400;
 /** A peer that has taken a question and then says nothing for this long is made to show that it lives. */
 const PROD_AFTER_MS = 1200;
 const UNUSED_MS = 6000;
-const IDLE_HEARTBEAT_MS = 10_000;
+const IDLE_HEARTBEAT_MS = 15_000;
 /** Others go on naming a dead peer until they have noticed too. */
 const GIVEN_UP_MS = 8000;
 const MAX_GIVEN_UP = 256;
@@ -149,8 +149,11 @@ export class Exchange {
 
   /** Holds the link open, and dials it if need be, until the result is called. */
   keep(to: PeerId, heartbeatMs: number, lost: () => void): Cancel {
+    const isNew = !this.#wires.has(to);
     const wire = this.#wireTo(to);
     if (!wire) return this.env.after(0, lost);
+    // Until the other end hears what the link is for, it watches it as closely as a game's.
+    if (isNew) this.#send(wire, PROD, 0, nothing, {});
     const release = wire.connection.lease({ heartbeatMs, lost });
     let isKept = true;
     wire.keepers++;

@@ -10,7 +10,7 @@ import { LEAVES_PER_SIDE, LeafSet, type Place, placeOfPeer } from './ring.js';
 
 /** Only the two next-door neighbours watch a peer closely. They tell the other leaves. */
 const NEXT_DOOR_HEARTBEAT_MS = 1500;
-const HEARTBEAT_MS = 10_000;
+const HEARTBEAT_MS = 15_000;
 /** A peer that is silent for this much longer than loss explains is given up. */
 const DEATH_MS = 2000;
 /** Beyond this, only leaves are let in. */

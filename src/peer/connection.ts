@@ -21,8 +21,8 @@ import type { Neighbour, Via } from './relays.js';
 /** Long enough for a frozen tab or a tunnel, since a link that ends takes its undelivered messages with it. */
 const LINK_SILENCE_MS = 15_000;
 const IDLE_HEARTBEAT_MS = 1000;
-/** Well within the time for which routers remember a flow, and a third of the silence that ends a link. */
-const SLOWEST_HEARTBEAT_MS = 5000;
+/** Within the time for which routers remember a flow. A link ends after no fewer than three that are missed. */
+const SLOWEST_HEARTBEAT_MS = 15_000;
 /** Two ends that each say within this time that they have no use for a link agree to close it. */
 const UNUSED_MS = 3000;
 const DIAL_LANE = 'dial';
@@ -164,7 +164,8 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   }
 
   checkSilence(nowMs: number): void {
-    if (nowMs - this.link.lastHeardMs > LINK_SILENCE_MS) this.close(this.call?.flaw);
+    const limitMs = this.line ? Math.max(LINK_SILENCE_MS, 3 * this.link.heartbeatMs) : LINK_SILENCE_MS;
+    if (nowMs - this.link.lastHeardMs > limitMs) this.close(this.call?.flaw);
   }
 
   poll(nowMs: number): void {

@@ -27,6 +27,7 @@ const SURVEY_EVERY_MS = { first: 2000, last: 60_000 };
 export interface RouterOwner {
   readonly peer: PeerId;
   readonly link: Link;
+  readonly dialler: { readonly settled: boolean };
   readonly hub: HubClient;
   readonly relays: Relays;
   probe(via: Via): void;
@@ -128,9 +129,10 @@ export class Router {
     if (this.current.via === PIPE) this.#search ??= { sinceMs: nowMs, dueMs: nowMs };
   }
 
-  /** A frugal link looks for no better way than its pipe. */
+  /** A frugal link looks for no better way than its pipe, or than the one that it has while that is being dialled. */
   get #isContent(): boolean {
-    return this.#owner.link.isFrugal && this.current.via === PIPE;
+    const { link, dialler } = this.#owner;
+    return link.isFrugal && (this.current.via === PIPE || !dialler.settled);
   }
 
   get #spare(): Route | undefined {

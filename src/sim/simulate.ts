@@ -59,7 +59,8 @@ function microtaskDrain(): { drained(): Promise<unknown>; close(): void } {
   // Node runs a tick that was queued by a microtask after all other microtasks, at a fraction of the cost of a task.
   const node = (globalThis as { process?: Partial<NodeJS.Process> }).process;
   if (node?.versions?.node !== undefined) {
-    const queueTick = (resolve: (value: unknown) => void): void => queueMicrotask(() => process.nextTick(resolve));
+    const settled = Promise.resolve();
+    const queueTick = (resolve: (value: unknown) => void): void => void settled.then(() => process.nextTick(resolve));
     return { drained: () => new Promise(queueTick), close: () => undefined };
   }
   const { port1, port2 } = new MessageChannel();

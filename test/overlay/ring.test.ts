@@ -62,10 +62,10 @@ test.each(['with', 'without'])('a split ring merges again, %s the hub', (hub) =>
     if (hub === 'without') sim.stopHub();
     sim.partition(ring.slice(0, 14).map(({ peer }) => peer));
     // Once its links have ended, only the hub can join a split, so without it the split must be short.
-    await sim.sleep(hub === 'with' ? 30_000 : 9000);
+    await sim.sleep(hub === 'with' ? 30_000 : 22_000);
     const sides = [ring.slice(0, 14), ring.slice(14)];
     if (hub === 'with') for (const side of sides) await expectWhole(side);
-    else expect(sides[1].filter(({ id }) => ring[0].overlay.neighbours.get(id))).toEqual([]);
+    else expect(sides[1].map(({ id }) => id).filter((id) => ring[0].overlay.neighbours.get(id))).toEqual([]);
     sim.heal();
     await sim.sleep(30_000);
     await expectWhole(ring);

@@ -11,7 +11,7 @@ import { WORTH_MOVING } from './grouping.js';
 import { LEAVE, type Member, REPORT, ROSTER, type Roster, type Site } from './protocol.js';
 import { GROUP_DEATH_MS, GROUP_HEARTBEAT_MS, REPORT_EVERY_MS, SuperPeer } from './super-peer.js';
 
-const MESH_HEARTBEAT_MS = 10_000;
+const MESH_HEARTBEAT_MS = 15_000;
 /** A group that is forming splits again and again, so links to members wait until it has stood for this long. */
 const MESH_AFTER_MS = 2000;
 const MOVED_REPORT_EVERY_MS = 2000;
