@@ -36,6 +36,7 @@ export class Assembly {
   readonly writer: Writer;
   readonly listing: Listing;
   readonly #atlas: Atlas;
+  readonly #lookout: Lookout;
   readonly #repair: Repair;
   readonly #upkeep: Upkeep;
 
@@ -53,7 +54,7 @@ export class Assembly {
     const membership = (this.membership = new Membership(parts, atlas));
     const copies = (this.copies = new GroupCopies(parts, membership, atlas));
     const custody = new Custody(parts, membership, client, copies);
-    new Lookout(parts, holder);
+    this.#lookout = new Lookout(parts, holder);
     this.#repair = new Repair(parts, vicinity, holder, new Coordinator(parts, vicinity, holder, quotas));
     this.#upkeep = new Upkeep(parts, membership, copies, client, vicinity);
     this.reader = new Reader(parts, client, copies);
@@ -80,6 +81,7 @@ export class Assembly {
     await this.writer.finished();
     this.vicinity.leave();
     overlay.withdraw();
+    this.#lookout.close();
     const handedOver = [this.#repair.handOver(), this.#upkeep.handOver()];
     this.membership.close();
     await Promise.all(handedOver);

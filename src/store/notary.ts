@@ -3,6 +3,7 @@ import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { concatBytes } from '@noble/hashes/utils.js';
+import { checkOption } from '../base/check.js';
 import { wrapThrown } from '../base/errors.js';
 import { fromHex } from '../base/hex.js';
 import type { Point } from '../game/types.js';
@@ -117,7 +118,10 @@ export class Notary {
       isLive(each, entry.writtenAtMs) ? entryOf(each, copyOf(each.value)) : undefined;
     try {
       const change = { key: entry.key, writer: entry.writer, entry: shown(entry), previous: shown(previous) };
-      return validate(change) ? undefined : 'invalid';
+      const verdict: unknown = validate(change);
+      // A promise is truthy, and would allow everything.
+      checkOption.that(!(verdict instanceof Promise), 'Its answer', 'true or false at once', verdict);
+      return verdict ? undefined : 'invalid';
     } catch (cause) {
       this.#reporter.report(wrapThrown('listener-threw', "The store's validate threw", cause));
       return 'invalid';

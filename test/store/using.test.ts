@@ -117,6 +117,15 @@ test('each mistake has its own code', () =>
     expect((await b.store.get('mine')).version).toBe(1);
   }));
 
+test('an async rule allows nothing, and is reported', () =>
+  run(async (sim) => {
+    const { store } = await player(sim, { validate: async () => false });
+    const errors = [];
+    store.on('error', ({ message }) => errors.push(message));
+    expect(await codeOf(store.put('key', bytesOf('value')))).toBe('invalid-write');
+    expect(errors[0]).toContain('true or false at once');
+  }));
+
 test('a quota grows with what a player holds for others', () =>
   run(async (sim) => {
     const [a, b] = await players(sim, 3, { quota: 20_000 });

@@ -16,7 +16,7 @@ const isNews = (entry: Signed, have: Mark | undefined): boolean =>
 
 export class Lookout {
   readonly #parts: Parts;
-  readonly #waiting = new Map<string, Set<(entry: Signed) => void>>();
+  readonly #waiting = new Map<string, Set<(entry?: Signed) => void>>();
   #count = 0;
 
   constructor(parts: Parts, holder: Holder) {
@@ -28,6 +28,11 @@ export class Lookout {
     );
     parts.router.serve(WAIT, (request) => this.#wait(request));
     holder.events.on('committed', (entry) => this.#waiting.get(entry.key)?.forEach((tell) => tell(entry)));
+  }
+
+  /** Sends the watchers on to the next root. Their timers would also keep a process from ending. */
+  close(): void {
+    for (const watchers of this.#waiting.values()) for (const tell of watchers) tell();
   }
 
   #look(key: string, have: Mark | undefined): Sighting {
