@@ -34,6 +34,7 @@ import { storeGroups } from './store-groups.js';
 import { storeHistory } from './store-history.js';
 import { storeLatency } from './store-latency.js';
 import { storeLiars } from './store-liars.js';
+import { storeModels } from './store-models.js';
 import { throughput } from './throughput.js';
 import { worldScale } from './world-scale.js';
 
@@ -70,6 +71,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'store-latency': storeLatency,
   'store-churn': storeChurn,
   'store-liars': storeLiars,
+  'store-models': storeModels,
   'store-groups': storeGroups,
   'store-history': storeHistory,
   pithos,

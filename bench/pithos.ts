@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { LOCATE } from '../src/overlay/protocol.js';
 import { RING } from '../src/overlay/ring.js';
 import { histogram, type Panel, type Series, svgOf } from './support/chart.js';
-import { mean, quantile } from './support/measure.js';
+import { deviationOf, mean, quantile } from './support/measure.js';
 import type { Report, Setting } from './support/report.js';
 import { type Crowd, creditOf, type Resident, Tally, withCrowd } from './support/store-crowd.js';
 
@@ -16,11 +16,6 @@ const ASKING_MS = 60_000;
 const LIGHT_PEERS = 20;
 const PROBES = 2000;
 const FOLDER = fileURLToPath(new URL('../figures', import.meta.url));
-
-function deviationOf(values: readonly number[]): number {
-  const centre = mean(values);
-  return Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
-}
 
 /** Bare Pastry requests for random keys, there and back. */
 async function probe(crowd: Crowd, askers: readonly Resident[]): Promise<{ hops: number; timesMs: number[] }> {

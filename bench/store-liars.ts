@@ -1,29 +1,12 @@
 // Whether parallel reads find the latest value when half of all peers lie, as holders and as routers.
-import type { Signed } from '../src/store/entry.js';
 import type { Figure, Report, Setting } from './support/report.js';
-import { type Crowd, creditOf, isSame, Tally, withCrowd } from './support/store-crowd.js';
-import { type Lie, LIES, makeLiar } from './support/store-liar.js';
+import { creditOf, isSame, Tally, withCrowd } from './support/store-crowd.js';
+import { type Lie, LIES, makeLiar, overwrite } from './support/store-liar.js';
 
 const PEERS = 1000;
 const OBJECTS_PER_PEER = 2;
 const ASKING_MS = 40_000;
 const CASES: Record<string, readonly Lie[]> = { 'all three lies': LIES, 'all stale': ['stale'] };
-
-async function overwrite(crowd: Crowd): Promise<Map<string, { first: Signed; latest: Signed }>> {
-  const entries = new Map<string, { first: Signed; latest: Signed }>();
-  const writes = crowd.things.map(async (thing) => {
-    const {
-      key,
-      writer: { store },
-    } = thing;
-    const first = store.assembly.client.lastSeen(key)!;
-    await crowd.sim.sleep(3000 * crowd.random.next());
-    await store.put(key, (thing.value = crowd.newValue()));
-    entries.set(key, { first, latest: store.assembly.client.lastSeen(key)! });
-  });
-  await Promise.all(writes);
-  return entries;
-}
 
 export function storeLiars(setting: Setting): Promise<Report> {
   const { peers = PEERS } = setting;

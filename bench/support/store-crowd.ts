@@ -5,11 +5,12 @@ import type { Point } from 'playmesh';
 import { type Sim, simulate } from 'playmesh/sim';
 import type { StoreOptions } from 'playmesh/store';
 import { Random } from '../../src/base/random.js';
-import { PITHOS, type Placement } from '../../src/store/placement.js';
+import { PITHOS } from '../../src/store/placement.js';
 import { openWith } from '../../src/store/store.js';
 import type { Player } from '../../test/support/stores.js';
 import { mean, sum } from './measure.js';
 import type { Figure, Setting } from './report.js';
+import { dropOverlayTier, type Policy } from './store-policies.js';
 
 export const OBJECT_BYTES = 1024;
 export const REQUEST_EVERY_MS = 5000;
@@ -26,8 +27,10 @@ export interface CrowdOptions {
   readonly seed?: number;
   /** Uploads of 1 to 50 Mbit/s, and jitter of up to a tenth of the delay. */
   readonly isMixed?: boolean;
-  readonly placement?: Placement;
-  readonly store?: Partial<StoreOptions>;
+  /** Another storage model than the engine's own. */
+  readonly policy?: Policy;
+  /** How far along each axis an object may lie from its writer. */
+  readonly scatter?: number;
 }
 
 export interface Resident extends Player {
@@ -116,6 +119,7 @@ export class Crowd {
   readonly #options: CrowdOptions;
   readonly #byId = new Map<string, { resident: Resident; things: Thing[] }>();
   readonly #everyone: Resident[] = [];
+  readonly #places = new Map<string, Point>();
   #keys = 0;
 
   constructor(sim: Sim, setting: Setting, options: CrowdOptions, random: Random) {
@@ -150,12 +154,15 @@ export class Crowd {
 
   /** A player who stands anywhere in a square that has as much room for each, whatever their number. */
   async add(more: Partial<StoreOptions> = {}): Promise<Resident> {
-    const { peers, isMixed, placement = PITHOS, store: options } = this.#options;
+    const { peers, isMixed, policy } = this.#options;
     const side = 100 * Math.sqrt(peers);
     const at = { x: side * this.random.next(), y: side * this.random.next() };
     const peer = await this.sim.connect(isMixed ? { uploadBytesPerSecond: this.pick(UPLOADS_BYTES_PER_SECOND) } : {});
-    const store = await openWith(placement, peer, { name: 'world', at, ...options, ...more });
+    this.#places.set(peer.id, at);
+    const placement = policy ? { ...PITHOS, group: policy.holders(this.#places) } : PITHOS;
+    const store = await openWith(placement, peer, { name: 'world', at, copies: { group: policy?.copies }, ...more });
     const resident = { peer, store, at, isGone: false };
+    if (policy?.hasOverlay === false) dropOverlayTier(resident);
     this.residents.push(resident);
     this.#everyone.push(resident);
     this.#byId.set(peer.id, { resident, things: [] });
@@ -191,9 +198,13 @@ export class Crowd {
   }
 
   /** A new object where the writer stands. A fast write is not listed, since others may not see it for a moment. */
-  async write(writer: Resident, ack: 'fast' | 'safe', prefix = ''): Promise<true> {
-    const thing = { key: `${prefix}object ${this.#keys++}`, at: writer.at, writer, value: this.newValue() };
-    await writer.store.put(thing.key, thing.value, { ack });
+  async write(writer: Resident, ack: 'fast' | 'safe'): Promise<true> {
+    const { scatter = 0 } = this.#options;
+    const near = (coordinate: number): number => coordinate + this.random.between(-scatter, scatter);
+    const at = { x: near(writer.at.x), y: near(writer.at.y) };
+    const thing = { key: `object ${this.#keys++}`, at, writer, value: this.newValue() };
+    this.#places.set(thing.key, at);
+    await writer.store.put(thing.key, thing.value, { ack, at });
     if (ack === 'safe') this.things.push(thing);
     if (ack === 'safe') this.#byId.get(writer.peer.id)!.things.push(thing);
     return true;

@@ -7,9 +7,27 @@ import { Body, idOf, parseEntry, SIGNATURE_BYTES, type Signed, trailAfter } from
 import { FETCH } from '../../src/store/groups/protocol.js';
 import { decode, encode } from '../../src/wire/codec.js';
 import type { Player } from '../../test/support/stores.js';
+import type { Crowd } from './store-crowd.js';
 
 export const LIES = ['corrupt', 'withhold', 'stale'] as const;
 export type Lie = (typeof LIES)[number];
+
+/** Writes every object again, and returns both versions of each. */
+export async function overwrite(crowd: Crowd): Promise<Map<string, { first: Signed; latest: Signed }>> {
+  const entries = new Map<string, { first: Signed; latest: Signed }>();
+  const writes = crowd.things.map(async (thing) => {
+    const {
+      key,
+      writer: { store },
+    } = thing;
+    const first = store.assembly.client.lastSeen(key)!;
+    await crowd.sim.sleep(3000 * crowd.random.next());
+    await store.put(key, (thing.value = crowd.newValue()));
+    entries.set(key, { first, latest: store.assembly.client.lastSeen(key)! });
+  });
+  await Promise.all(writes);
+  return entries;
+}
 
 /** Liars pool what they know: `entries` has the first version of every object, and its latest. */
 export function makeLiar(
