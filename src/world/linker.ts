@@ -15,13 +15,13 @@ import type { View } from './view.js';
  * those to leaders and on the way to one's place.
  */
 const COMFORT = [0.15, 10] as const;
-const NEED = [0.8, 10] as const;
+const NEED = [1.15, 10] as const;
 const VITAL = [0.7, 24] as const;
 const VITAL_MS = 1000;
 const MAX_DIALLING = 4;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
-const DROP_AFTER_MS = 3000;
+const DROP_AFTER_MS = 4000;
 const NEWCOMER_MS = 3000;
 const LONGEST_STAY_SECONDS = 60;
 const ENCLOSING_WEIGHT = 3;

@@ -9,8 +9,11 @@ import { union, type ValueOf, varint, where } from '../wire/codec.js';
 import { type Message, peerId } from '../wire/hub-protocol.js';
 import { type Rules, TERMS } from './realm.js';
 
-/** So many peers may stand between a player and one who follows it. A loop of feeds ends when it has counted to this. */
-export const MAX_HOPS = 3;
+/**
+ * So many peers may stand between a player and one who follows it. Ties join those who move alike, so it takes several to
+ * reach one who runs the other way. A loop of feeds ends when it has counted to this.
+ */
+export const MAX_HOPS = 5;
 export const MAX_CORNERS = 32;
 export const MAX_DIGEST = 1024;
 export const MAX_OFFERS_PER_ASK = 32;

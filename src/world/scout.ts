@@ -7,7 +7,7 @@ import { distance, leastOf } from '../space/geometry.js';
 import type { Feed } from './contact.js';
 import { type Contacts, type Known, MAX_PLAIN_FEEDS } from './contacts.js';
 import { outlookOf, wants } from './outlook.js';
-import { MAX_DIGEST, MAX_HOPS, MAX_OFFERS_PER_ASK, type Said } from './protocol.js';
+import { MAX_DIGEST, MAX_OFFERS_PER_ASK, type Said } from './protocol.js';
 import { nimbusOf } from './self.js';
 import type { Tie } from './tie.js';
 import type { Ties } from './ties.js';
@@ -23,6 +23,8 @@ const ROUND_MS = 1000;
 const ENCLOSING_WEIGHT = 6;
 const LEAST_GAP_MS = 250;
 const MAX_STRAYS_PER_TICK = 2;
+/** Of an entry of a digest. */
+const HOPS_MASK = 0b111;
 
 export class Scout {
   /** Whether this peer follows so many that it takes no more. */
@@ -88,7 +90,7 @@ export class Scout {
     tie.contact?.locate(nowMs);
     const outlook = outlookOf(tie);
     if (outlook) {
-      const hopsByTag = new Map(ask.digest.map((entry) => [entry & ~MAX_HOPS, entry & MAX_HOPS]));
+      const hopsByTag = new Map(ask.digest.map((entry) => [entry & ~HOPS_MASK, entry & HOPS_MASK]));
       const news: Known[] = [];
       for (const contact of this.#contacts.near) {
         if (contact.hops + 1 >= (hopsByTag.get(tagOf(contact.key, ask.salt)) ?? Infinity)) continue;
@@ -140,7 +142,7 @@ function hopsToBeat({ from, hops }: Feed<Tie>): number {
   return from.subscribedAs === 'none' ? hops : 0;
 }
 
-/** Fourteen bits, above two for the hops. Two that collide under one salt do not under the next. */
+/** Thirteen bits, above three for the hops. Two that collide under one salt do not under the next. */
 function tagOf(key: number, salt: number): number {
-  return (Math.imul(key ^ Math.imul(salt, 0x85ebca6b), 0x9e3779b1 + 2 * salt) >>> 18) << 2;
+  return (Math.imul(key ^ Math.imul(salt, 0x85ebca6b), 0x9e3779b1 + 2 * salt) >>> 19) << 3;
 }

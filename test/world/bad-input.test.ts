@@ -135,7 +135,8 @@ describe('a neighbour', () => {
         await sim.sleep(100);
         expect(victim.world.overlay.contacts.size).toBeLessThan(400);
       }
-      expect(victim.world.inspect().linksMade).toBeLessThan(32);
+      // The rogue's own, a burst of 20, and 1.3 a second, of the 10,000 that it named.
+      expect(victim.world.inspect().linksMade).toBeLessThanOrEqual(34);
       expect(victim.peer.dropped.overLimit).toBeGreaterThan(4000);
     }));
 

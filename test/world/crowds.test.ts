@@ -107,7 +107,10 @@ describe('aggregators', () => {
       const accusers = honest.filter((player) => player.saw('suspect').length > 0);
       expect(accusers.length).toBeGreaterThan(members.length / 2);
       for (const player of accusers) expect(player.saw('suspect')).toEqual([{ peer: liar.id, reason: 'forgery' }]);
-      expect(members.filter(({ world }) => world.leader === liar.id)).toEqual([]);
+      expect(idsOf(members.filter(({ world }) => world.leader === liar.id))).toEqual([]);
+      overlay.run(() => accusers.forEach(({ id }) => overlay.ties.ensure(id)));
+      await sim.sleep(1000);
+      expect(idsOf(accusers.filter(({ world }) => world.overlay.ties.find(liar.id)))).toEqual([]);
     }));
 });
 
