@@ -2,7 +2,7 @@
 import type { Sim } from 'playmesh/sim';
 import type { Walkers } from '../test/support/walk.js';
 import type { Figure, Report, Setting } from './support/report.js';
-import { awarenessOf, ghostsOf, meanOf, measure, mostOf, newTally, scaled, sideFor, walking } from './support/walks.js';
+import { awarenessOf, ghostsOf, meanOf, measure, mostOf, newTally, sideFor, walking } from './support/walks.js';
 
 const PEERS = 1000;
 const GAITS = [
@@ -66,14 +66,15 @@ async function consistency(walkers: Walkers): Promise<number> {
 }
 
 export async function awareness(setting: Setting): Promise<Report> {
-  const count = scaled(PEERS, setting);
+  const count = setting.peers ?? PEERS;
+  const vonCount = Math.min(count, VON_PEERS);
   const figures: Figure[] = [];
   for (const gait of GAITS) {
     const walk = { ...gait, seed: 1, count, side: sideFor(count), warmUpMs: 8000 };
     figures.push(...(await walking(walk, setting, (walkers, sim) => judgeGait(gait, walkers, sim))));
   }
   for (const variant of VON) {
-    const walk = { ...variant, seed: 1, count: scaled(VON_PEERS, setting), side: 1200, speed: 50, warmUpMs: 5000 };
+    const walk = { ...variant, seed: 1, count: vonCount, side: 1200, speed: 50, warmUpMs: 5000 };
     const value = await walking({ ...walk, network: { rttMs: 0, loss: 0 } }, setting, consistency);
     figures.push({ name: variant.name, value, unit: '%' });
   }
@@ -82,7 +83,7 @@ export async function awareness(setting: Setting): Promise<Report> {
     notes: [
       `${count} peers with a nimbus of 100, at 100 ms with 1% loss. Then the hub stops, and 30% crash at once.`,
       'A new link counts at both of its ends.',
-      `VON's setting: ${scaled(VON_PEERS, setting)} peers in a square of 1,200, 5 units a step of 100 ms, and no latency or loss.`,
+      `VON's setting: ${vonCount} peers in a square of 1,200, 5 units a step of 100 ms, and no latency or loss.`,
     ],
   };
 }

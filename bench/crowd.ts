@@ -3,7 +3,7 @@ import type { Sim } from 'playmesh/sim';
 import type { Realm } from 'playmesh/world';
 import type { Walkers } from '../test/support/walk.js';
 import type { Figure, Report, Setting } from './support/report.js';
-import { meanOf, measure, mostOf, scaled, walking } from './support/walks.js';
+import { meanOf, measure, mostOf, walking } from './support/walks.js';
 
 const PEERS = 500;
 const RADIUS = 100;
@@ -53,7 +53,7 @@ async function figuresOf(name: string, walkers: Walkers, sim: Sim, hasTargets: b
 }
 
 export async function crowd(setting: Setting): Promise<Report> {
-  const count = scaled(PEERS, setting);
+  const count = setting.peers ?? PEERS;
   const radius = RADIUS * Math.sqrt(count / PEERS);
   const figures: Figure[] = [];
   for (const [name, realm] of Object.entries(WAYS)) {

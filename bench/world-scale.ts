@@ -3,9 +3,9 @@ import type { Sim } from 'playmesh/sim';
 import { SimWorld } from '../src/sim/world.js';
 import type { Walkers } from '../test/support/walk.js';
 import type { Figure, Report, Setting } from './support/report.js';
-import { awarenessOf, meanOf, measure, newTally, scaled, sideFor, walking } from './support/walks.js';
+import { awarenessOf, meanOf, measure, newTally, sideFor, walking } from './support/walks.js';
 
-const POPULATIONS = [500, 5000];
+const POPULATION = { least: 500, most: 5000 };
 const WARM_UP_MS = 10_000;
 const MEASURED_MS = 8400;
 
@@ -37,7 +37,8 @@ async function figuresOf(walkers: Walkers, sim: Sim): Promise<{ upload: number; 
 export async function worldScale(setting: Setting): Promise<Report> {
   const figures: Figure[] = [];
   const uploads: number[] = [];
-  for (const count of POPULATIONS.map((population) => scaled(population, setting))) {
+  const most = setting.peers ?? POPULATION.most;
+  for (const count of [Math.min(POPULATION.least, Math.ceil(most / 2)), most]) {
     const before = process.cpuUsage();
     const walk = { name: `${count} peers`, seed: 1, count, side: sideFor(count), speed: 5, warmUpMs: WARM_UP_MS };
     const result = await walking(walk, setting, figuresOf);

@@ -20,10 +20,6 @@ export interface Cost {
 /** A side on which `count` players are as dense as 1,000 in a square of 1,200. */
 export const sideFor = (count: number): number => 1200 * Math.sqrt(count / 1000);
 
-/** `--seeds N` makes a quick look, with N% of the players. */
-export const scaled = (count: number, { seeds = 100 }: Setting): number =>
-  Math.ceil((count * Math.min(100, seeds)) / 100);
-
 export const newTally = (): Tally => ({ pairs: 0, aware: 0, listed: 0, ghosts: 0 });
 export const awarenessOf = ({ aware, pairs }: Tally): number => (100 * aware) / pairs;
 export const ghostsOf = ({ ghosts, listed }: Tally): number => (100 * ghosts) / listed;
