@@ -29,7 +29,7 @@ async function play(): Promise<void> {
   // A phone's battery should not serve a crowd.
   const options = IS_HANDHELD ? { maxLinksAsLeader: 0 } : {};
   const resident = await Resident.join(peer, screens.name, placeWithin(PLAZA.radius, Math.random), options);
-  exposed.world = resident.world;
+  Object.assign(exposed, { resident, world: resident.world });
   // An error ends play only if the world then closes.
   resident.world.on('error', (error) => {
     console.error(error);
@@ -55,7 +55,7 @@ async function openThings(peer: Peer, resident: Resident, hud: Hud): Promise<voi
   const things = await Things.open(peer, resident);
   things.tell = (news) => hud.tell(news);
   hud.things = things;
-  Object.assign(exposed, { resident, things });
+  Object.assign(exposed, { things });
   addEventListener('pagehide', () => void things.store.close());
 }
 

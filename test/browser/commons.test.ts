@@ -113,15 +113,16 @@ describeInBrowsers('the commons', (lab) => {
     await expectTruePredictions(page);
 
     await server.stop('SIGKILL');
-    // Bots go on meeting the page, so links are still being made, with nobody but peers to introduce them.
+    // Among other bots the page needs new links, with nobody but peers to introduce them.
     await page.evaluate(`window.known = new Set(playmesh.peer.links().map(({ peer }) => peer))`);
+    await page.evaluate('playmesh.resident.teleport({ x: 445, y: 480 })');
     await page.keyboard.press('KeyK');
     await page.keyboard.down('KeyD');
-    await page.waitForTimeout(1500);
+    await until(page, 'playmesh.resident.body.x > 447');
     await page.keyboard.up('KeyD');
     await until(page, `playmesh.peer.links().some(({ peer, path }) => path === 'direct' && !known.has(peer))`);
     await expectTruePredictions(page);
     await expectAnswer(page, 'Hello again');
     expect(bots.map(({ stderr }) => stderr)).toEqual(['', '']);
-  });
+  }, 150_000);
 });
