@@ -18,7 +18,7 @@ export default {
     rule(
       'portable-code-imports-only-portable-code',
       { path: within([...pureFolders, 'platform/browser', 'sim']) },
-      { pathNot: ['^src/', 'node_modules/(@noble|idb)/'] },
+      { pathNot: ['^src/', 'node_modules/(@noble|idb|zod)/'] },
     ),
     rule('no-cycles', {}, { circular: true }),
   ],

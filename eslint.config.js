@@ -45,7 +45,7 @@ export default defineConfig(
       'no-new-func': 'error',
       'no-restricted-globals': ['error', ...ambient.map((name) => ({ name, message: useEnv }))],
       'no-restricted-properties': ['error', random, ...inexact],
-      'no-restricted-imports': ['error', { patterns: [{ regex: '^(?!\\.|@noble/)', message: useEnv }] }],
+      'no-restricted-imports': ['error', { patterns: [{ regex: '^(?!\\.|@noble/|zod$)', message: useEnv }] }],
       'no-restricted-syntax': [
         'error',
         {

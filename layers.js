@@ -5,7 +5,7 @@ export const floors = [
   ['identity', 'link', 'game', 'space', 'motion'],
   ['peer', 'messaging'],
   ['sync', 'latency', 'overlay'],
-  ['match', 'room', 'remote', 'store', 'world', 'matchmaking', 'hub', 'doctor'],
+  ['match', 'room', 'remote', 'store', 'world', 'matchmaking', 'social', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
   ['entry', 'cli'],
 ];

@@ -8,7 +8,7 @@ export default defineConfig({
     alias: [
       { find: /^playmesh$/, replacement: source('entry/node') },
       { find: /^playmesh\/(doctor|hub|server)$/, replacement: source('entry/$1-node') },
-      { find: /^playmesh\/(match|media|remote|replay|store)$/, replacement: source('entry/$1') },
+      { find: /^playmesh\/(match|media|remote|replay|social|store)$/, replacement: source('entry/$1') },
       { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
     ],
   },

@@ -73,7 +73,7 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
     resolve: {
       alias: [
         { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
-        { find: /^playmesh\/(match|media|remote|store)$/, replacement: inRepository('src/entry/$1.ts') },
+        { find: /^playmesh\/(match|media|remote|replay|social|store)$/, replacement: inRepository('src/entry/$1.ts') },
         { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
       ],
     },

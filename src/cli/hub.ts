@@ -1,12 +1,22 @@
 // `playmesh hub`, and the flags that `playmesh serve` shares with it.
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { checkOption } from '../base/check.js';
 import { isHex } from '../base/hex.js';
-import type { Hub, HubOptions } from '../hub/types.js';
-import { DEFAULT_PORT, startHub } from '../platform/node/hub-server.js';
+import type { HubOptions as CoreOptions } from '../hub/types.js';
+import { DEFAULT_PORT, startHub } from '../server/backend/start-hub.js';
+import type { Hub, HubOptions } from '../server/backend/types.js';
 import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
-import { queuesOf } from './games.js';
+import { exportsOf, queuesOf } from '../platform/node/user-module.js';
 
-export interface HubFlags extends Omit<HubOptions, 'turn' | 'limits'> {
+/** The flags that are options of `startHub`. They win over --config. */
+const OPTION_FLAGS =
+  'port host files dataDir stun turn serverKey queues locationFile games origins trustProxy log adminToken'.split(' ');
+
+export interface HubFlags
+  extends
+    Omit<CoreOptions, 'turn' | 'limits'>,
+    Pick<HubOptions, 'games' | 'origins' | 'trustProxy' | 'log' | 'adminToken'> {
+  config?: string;
   turn?: string[];
   turnSecret?: string;
   queues?: string;
@@ -16,22 +26,26 @@ export interface HubFlags extends Omit<HubOptions, 'turn' | 'limits'> {
 interface Flags extends HubFlags {
   revoke?: string[];
   rotateKey?: true | 'leaked';
+  drain?: number;
 }
 
 export function hubCommand(): Command {
   return withHubFlags(new Command('hub'))
     .description('introduce players to each other, relay for those who cannot connect, and serve a game')
-    .option('--data-dir <folder>', 'keep the key here, so that peers keep their ids across restarts')
+    .option('--data-dir <folder>', 'keep the key and the database here; without it, all is forgotten at the end')
     .option('--revoke <ids...>', 'shut out these peers or players; --data-dir remembers them', addId)
     .addOption(new Option('--rotate-key [why]', 'sign with a new key from now on').choices(['leaked']))
+    .option('--drain <ms>', 'on SIGTERM, send the peers elsewhere over this time (default: 2000)', parseMs)
     .action(async (flags: Flags, command: Command) => {
       const { revoke = [], rotateKey } = flags;
       if (rotateKey && !flags.dataDir) command.error('error: --rotate-key needs the --data-dir that holds the key.');
       const hub = await startHubBy(flags, command);
       for (const id of revoke) hub.revoke(id);
       if (rotateKey) await hub.rotateKey({ leaked: rotateKey === 'leaked' });
-      for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void hub.close());
+      process.once('SIGINT', () => void hub.close()).once('SIGTERM', () => void hub.drain(flags.drain));
       console.log(`The hub is at ${hub.url}`);
+      // What is not a terminal is somebody's log.
+      if (process.stdout.isTTY) console.log(`Its admin page is at ${hub.url}/admin#token=${hub.adminToken}`);
     });
 }
 
@@ -48,27 +62,48 @@ export function withHubFlags(command: Command): Command {
     .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
     .option('--queues <module>', 'run only the queues that this JavaScript module exports')
     .option('--location-file <file>', 'a MaxMind-format file of cities, to find near opponents sooner')
+    .option('--games <modules...>', 'give these games ladders, and judge their disputes')
+    .option('--origins <urls...>', 'the only sites whose pages may use the hub')
+    .option('--trust-proxy <networks...>', 'believe X-Forwarded-For from these (default: this machine)')
+    .addOption(
+      new Option('--log <level>', 'of the JSON lines on standard error').choices([
+        'silent',
+        'error',
+        'warn',
+        'info',
+        'debug',
+      ]),
+    )
+    .option('--config <module>', "a module whose default export has more of startHub's options, such as a shop")
+    .addOption(new Option('--admin-token <token>', 'in place of the one made at the first start').env('ADMIN_TOKEN'))
     .addOption(new Option('--server-key <key>', 'what a server must give the hub to open rooms').env('SERVER_KEY'));
 }
 
 export async function startHubBy(flags: HubFlags, command: Command): Promise<Hub> {
-  const { port, host, files, dataDir, stun, turn, turnSecret, serverKey, locationFile } = flags;
+  const { turn, turnSecret } = flags;
   if (turn && !turnSecret) command.error('error: --turn needs --turn-secret, or TURN_SECRET in the environment.');
   if (!turn && command.getOptionValueSource('turnSecret') === 'cli') {
     command.error("error: --turn-secret needs --turn, with the TURN server's address.");
   }
   const queues = flags.queues === undefined ? undefined : await queuesOf(flags.queues);
-  return startHub({
-    port,
-    host,
-    files,
-    dataDir,
-    stun,
-    serverKey,
-    queues,
-    locationFile,
-    turn: turn && { urls: turn, secret: turnSecret! },
-  });
+  const named = Object.entries({ ...flags, queues, turn: turn && { urls: turn, secret: turnSecret! } });
+  const given = named.filter(
+    ([name, value]) =>
+      OPTION_FLAGS.includes(name) && value !== undefined && command.getOptionValueSource(name) !== 'default',
+  );
+  return startHub({ ...(await configOf(flags.config)), ...Object.fromEntries(given) });
+}
+
+async function configOf(path: string | undefined): Promise<HubOptions> {
+  if (path === undefined) return {};
+  const [, config] = (await exportsOf(path)).find(([name]) => name === 'default') ?? [];
+  checkOption.object(`The default export of ${path}`, config);
+  return config as HubOptions;
+}
+
+function parseMs(text: string): number {
+  if (/^\d{1,6}$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Give a whole number of milliseconds.');
 }
 
 export function parsePort(text: string): number {

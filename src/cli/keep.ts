@@ -8,7 +8,7 @@ import { nodeEnv } from '../platform/node/env.js';
 import { settle } from '../store/options.js';
 import { readArchive, writeArchive } from './archive.js';
 import { report, say } from './console.js';
-import { exportsOf } from './games.js';
+import { exportsOf } from '../platform/node/user-module.js';
 import { parsePort } from './hub.js';
 import { addEntries, entriesIn, openKeeperDisk } from './keep-folder.js';
 

@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { PlaymeshError } from '../base/errors.js';
+import { databaseCommand } from './database.js';
 import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
 import { keepCommand } from './keep.js';
@@ -15,6 +16,7 @@ const program = new Command('playmesh')
   .description('Tools for playmesh games.')
   .version(version)
   .addCommand(hubCommand())
+  .addCommand(databaseCommand())
   .addCommand(serveCommand())
   .addCommand(keepCommand())
   .addCommand(doctorCommand())

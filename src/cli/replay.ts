@@ -7,7 +7,7 @@ import { nodeEd25519 } from '../platform/node/crypto.js';
 import { gamePart, readReplay } from '../sync/replay/file.js';
 import type { Action, TickRange, Verification, VerifiedSeat } from '../sync/replay/types.js';
 import { verify } from '../sync/replay/verify.js';
-import { gamesOf } from './games.js';
+import { gamesOf } from '../platform/node/user-module.js';
 import { jsonable, printable } from './untrusted.js';
 
 const STOPS = {

@@ -9,7 +9,7 @@ import type { Game } from '../game/types.js';
 import type { Hub } from '../hub/types.js';
 import type { Peer } from '../peer/types.js';
 import { report, say } from './console.js';
-import { gamesOf } from './games.js';
+import { gamesOf } from '../platform/node/user-module.js';
 import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
 import { partitionOf, serveRegion } from './serve-region.js';
 

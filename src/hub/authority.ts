@@ -12,7 +12,9 @@ import {
 import { MAX_HUB_KEYS, MAX_REVOCATIONS, type Trust } from '../wire/hub-protocol.js';
 import { Ledger } from './ledger.js';
 
-const KEY_FILE = 'hub-key-1';
+export const KEY_FILE = 'hub-key-1';
+export const RETIRED_FILE = 'retired-keys-1';
+export const REVOKED_FILE = 'revoked-1';
 /** No peer accepts a certificate for longer, so older retirements and revocations need not be told. */
 const RELEVANT_MS = CERTIFICATE_LIFETIME_MS + CERTIFICATE_GRACE_MS;
 
@@ -20,20 +22,25 @@ export type Holder = Pick<Certificate, 'id' | 'player' | 'linkKey'>;
 
 export class Authority {
   readonly #env: HubEnv;
-  readonly #retired: Ledger;
-  readonly #revoked: Ledger;
-  #key: Promise<SigningKey>;
+  #retired!: Ledger;
+  #revoked!: Ledger;
+  #key!: Promise<SigningKey>;
 
   constructor(env: HubEnv) {
     this.#env = env;
-    this.#retired = new Ledger(env.shelf, 'retired-keys-1');
-    this.#revoked = new Ledger(env.shelf, 'revoked-1');
-    const secret = env.shelf.get(KEY_FILE) ?? this.#newSecret();
+    this.reread();
+  }
+
+  reread(): void {
+    const { shelf, ed25519 } = this.#env;
+    this.#retired = new Ledger(shelf, RETIRED_FILE);
+    this.#revoked = new Ledger(shelf, REVOKED_FILE);
+    const secret = shelf.get(KEY_FILE) ?? this.#newSecret();
     if (!isHex(secret, KEY_BYTES)) {
       const advice = 'Restore it, or delete it to start with a new key, which gives every peer a new id.';
       throw new PlaymeshError('bad-data-folder', `"${KEY_FILE}" in the hub's data folder is damaged. ${advice}`);
     }
-    this.#key = env.ed25519.keyOf(fromHex(secret));
+    this.#key = ed25519.keyOf(fromHex(secret));
   }
 
   /** What peers need to judge each other's certificates. */
@@ -62,12 +69,16 @@ export class Authority {
     return this.#env.ed25519.verify(fromHex(hubKey), certifiedBytes(certificate), fromHex(signature));
   }
 
-  isRevoked({ id, player }: Holder): boolean {
+  isRevoked({ id, player }: Omit<Holder, 'linkKey'>): boolean {
     return this.#revoked.has(id) || this.#revoked.has(player);
   }
 
   revoke(id: string): void {
     this.#revoked.add(id, this.#env.dateMs());
+  }
+
+  pardon(id: string): void {
+    this.#revoked.remove(id);
   }
 
   /** What the old key signed counts until it has expired, unless that key has `leaked`. */

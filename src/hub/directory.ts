@@ -37,10 +37,6 @@ export class Directory {
     return this.#codes.size;
   }
 
-  isServer(session: Session): boolean {
-    return this.#servers.includes(session);
-  }
-
   list(session: Session, offer: Offer): void {
     const { request } = offer;
     const listings = this.#codes.get(offer.code)?.listings ?? [];
@@ -74,10 +70,10 @@ export class Directory {
     const known = this.#servers.find(session, request);
     if (known) return void (known.offer.load = load);
     const granted = this.#mayAsk(session, request) && this.#servers.accepts(key);
+    const server = { session, offer };
+    if (granted) this.#servers.add(server);
     session.send({ type: 'listed', request, granted });
     if (!granted) return;
-    const server = { session, offer };
-    this.#servers.add(server);
     this.#remember(session, request, () => {
       this.#servers.remove(server);
       for (const code of [...this.#codes.values()]) if (code.asked.delete(server)) code.attend();

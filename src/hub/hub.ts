@@ -1,10 +1,9 @@
-// The hub's logic: it certifies peers, gathers them by code, and relays packets within a budget.
+// The hub's logic: it certifies peers, keeps their sessions, and passes what they ask to the relay or the rendezvous.
 import { Alarm } from '../base/alarm.js';
 import { checkOption } from '../base/check.js';
 import { type DropCounts, type DropReason, Drops } from '../base/drops.js';
 import type { HubEnv, Socket, SocketEvents } from '../base/env.js';
 import { fromHex, isHex } from '../base/hex.js';
-import { TokenBucket } from '../base/token-bucket.js';
 import { CERTIFICATE_LIFETIME_MS, KEY_BYTES } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import {
@@ -19,31 +18,47 @@ import {
   ToHub,
   WIRE_VERSION,
 } from '../wire/hub-protocol.js';
-import type { HubService, HubServices } from '../wire/hub-service.js';
+import type { HubServices } from '../wire/hub-service.js';
 import { Authority } from './authority.js';
-import { Codes } from './codes.js';
-import { Contacts } from './contacts.js';
-import { Directory } from './directory.js';
+import type { Bus } from './bus.js';
+import { Cluster } from './cluster/cluster.js';
+import type { StartedMatch } from './codes.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
-import { NoticeBoards } from './notice-boards.js';
 import { Registrar } from './registrar.js';
+import { Relay } from './relay.js';
+import { type MeetingPlace, Rendezvous } from './rendezvous.js';
+import { Services } from './services.js';
 import { Session } from './session.js';
+import { Shares } from './shares.js';
 import { turnFor, type TurnOptions } from './turn.js';
 
-/** Headers and the work of passing a packet on, so that tiny packets are bounded too. */
-const RELAY_OVERHEAD_BYTES = 64;
 const BOOKKEEPING: readonly ToHub['type'][] = ['list', 'unlist', 'serve', 'decline'];
+/** Sessions are pinged a slice at a time, so that ten thousand of them hold nobody up. */
+const SWEEP_SLICE = 50;
 
 export interface HubStats {
   readonly peers: number;
+  /** In a cluster, the leader has them all. */
   readonly codes: number;
   readonly relayedBytes: number;
   readonly dropped: DropCounts;
 }
 
-export interface HubSecrets {
+/** What a host hands to the hub. */
+export interface HubPlugs {
   readonly turn?: TurnOptions | undefined;
   readonly serverKey?: string | undefined;
+  /** Each runs once in a cluster. */
+  readonly services?: HubServices;
+  /** Each runs on every hub, for that hub's peers. */
+  readonly localServices?: HubServices;
+  /** To the other hubs of a cluster. */
+  readonly bus?: Bus | undefined;
+  readonly started?: (match: StartedMatch) => void;
+  /** A player who may not is confined to the local services. Undefined means that it cannot be told now. */
+  readonly mayPlay?: ((player: string) => Promise<boolean | undefined>) | undefined;
+  /** Told from time to time what the relay has carried for a player. */
+  readonly relayed?: (player: string, bytes: number) => void;
 }
 
 export class HubCore {
@@ -52,57 +67,63 @@ export class HubCore {
   stunPort = 0;
   readonly #env: HubEnv;
   readonly #limits: HubLimits;
-  readonly #turn: TurnOptions | undefined;
-  readonly #authority: Authority;
+  readonly #plugs: HubPlugs;
   readonly #registrar: Registrar;
   readonly #sessions = new Set<Session>();
   readonly #peers = new Map<PeerId, Session>();
-  readonly #codes: Codes;
-  readonly #directory: Directory;
-  readonly #contacts: Contacts;
-  readonly #boards: NoticeBoards;
-  readonly #services = new Map<string, HubService>();
-  readonly #relayed: TokenBucket;
+  readonly #addresses: Shares;
+  readonly #players: Shares;
+  readonly #cluster: Cluster | undefined;
+  readonly #rendezvous: MeetingPlace;
+  readonly #localServices: Services;
+  readonly #relay: Relay;
   readonly #sweeper: Alarm;
-  #relayedBytes = 0;
+  readonly #authority: Authority;
+  #unswept: Session[] = [];
+  #sweptAtMs = 0;
 
-  constructor(
-    env: HubEnv,
-    limits: HubLimits = DEFAULT_LIMITS,
-    { turn, serverKey }: HubSecrets = {},
-    services: HubServices = {},
-  ) {
-    this.#directory = new Directory(env, serverKey);
+  constructor(env: HubEnv, limits: HubLimits = DEFAULT_LIMITS, plugs: HubPlugs = {}) {
+    const { drops } = this;
+    const { serverKey, services = {}, localServices = {}, bus, started } = plugs;
     this.#env = env;
     this.#limits = limits;
-    this.#turn = turn;
+    this.#plugs = plugs;
     this.#authority = new Authority(env);
     this.#registrar = new Registrar(env, this.#authority, limits);
-    this.#codes = new Codes(env);
-    this.#contacts = new Contacts(env);
-    this.#boards = new NoticeBoards(env);
-    this.#relayed = new TokenBucket(limits.relayBytesPerSecond, limits.relayBytesPerSecond);
+    const addresses = (this.#addresses = new Shares(limits.peersPerAddress, limits.relayBytesPerSecondPerAddress));
+    const players = (this.#players = new Shares(limits.peersPerPlayer, limits.relayBytesPerSecondPerPlayer));
+    const parts = { env, drops, serverKey, services, started };
+    const cluster = (this.#cluster =
+      bus &&
+      new Cluster(parts, bus, {
+        deliver: (from, to, envelope) => this.#relay.deliver(from, to, envelope),
+        replaced: (session) => this.#dismiss(session, 'replaced'),
+        disconnect: (session) => this.#close(session),
+      }));
+    this.#rendezvous = cluster ?? new Rendezvous(parts);
+    this.#localServices = new Services(env, drops, localServices);
+    const abroad = cluster?.relay.bind(cluster);
+    this.#relay = new Relay({ clock: env, drops, limits, peers: this.#peers, addresses, players, abroad });
     this.#sweeper = new Alarm(env, (lateMs) => this.#sweep(lateMs));
-    for (const [name, open] of Object.entries(services)) {
-      const send = (to: PeerId, body: Uint8Array): void => this.#peers.get(to)?.send({ type: 'service', name, body });
-      this.#services.set(name, open({ env, drops: this.drops, send }));
-    }
   }
 
   get stats(): HubStats {
-    return {
-      peers: this.#peers.size,
-      codes: this.#codes.size + this.#directory.size + this.#contacts.size,
-      relayedBytes: this.#relayedBytes,
-      dropped: this.drops.counts,
-    };
+    const dropped = this.drops.counts;
+    return { peers: this.#peers.size, codes: this.#rendezvous.size, relayedBytes: this.#relay.bytes, dropped };
+  }
+
+  /** Whether this hub holds the rendezvous, as one that is alone does. */
+  get isLeading(): boolean {
+    return this.#cluster?.isLeading ?? true;
   }
 
   /** `address` is undefined for the hub's own machine. */
   accept(socket: Socket, address: string | undefined): SocketEvents {
-    const session = new Session(this.#env, socket, address, this.#limits.relayBytesPerSecondPerPeer);
-    if (this.#sessions.size < this.#limits.peers) this.#sessions.add(session);
-    else this.#dismiss(session, 'full');
+    const session = new Session(this.#env, socket, address);
+    if (address !== undefined) session.addressShare = this.#addresses.enter(address);
+    const hasRoom = this.#sessions.size < this.#limits.peers && (address === undefined || session.addressShare);
+    this.#sessions.add(session);
+    if (!hasRoom) this.#dismiss(session, 'full');
     session.send({ type: 'challenge', nonce: session.nonce });
     this.#sweeper.by(this.#env.nowMs() + HUB_PING_EVERY_MS);
     return { message: (bytes) => this.#receive(session, bytes), close: () => this.#close(session) };
@@ -118,23 +139,45 @@ export class HubCore {
     }
   }
 
+  isRevoked(player: string): boolean {
+    return this.#authority.isRevoked({ id: '', player });
+  }
+
+  async pardon(players: readonly string[]): Promise<void> {
+    for (const player of players) this.#authority.pardon(player);
+    await this.#spreadTrust();
+  }
+
   async rotateKey(options: { leaked?: boolean } = {}): Promise<void> {
     checkOption.object('The options of rotateKey', options, ['leaked']);
     const { leaked = false } = options;
     checkOption.oneOf('leaked', leaked, [true, false]);
     await this.#authority.rotate(leaked);
-    // Otherwise certificates are renewed in their turn, when everyone has long known the new key.
-    if (leaked) await Promise.all([...this.#peers.values()].map((session) => this.#renew(session)));
-    const trust = await this.#authority.trust();
-    for (const session of this.#peers.values()) session.send({ type: 'trust', trust });
+    await this.#spreadTrust();
+  }
+
+  /** Another hub has changed the keys or the revocations on the shelf. */
+  rereadShelf(): Promise<void> {
+    this.#authority.reread();
+    return this.#spreadTrust();
+  }
+
+  /** Ends this player's confinement. */
+  release(player: string): void {
+    for (const session of this.#peers.values()) if (session.holder!.player === player) session.isConfined = false;
+  }
+
+  /** Closes this share of the sockets, whose peers then try again. */
+  shed(share: number): void {
+    for (const session of [...this.#sessions].slice(0, Math.ceil(share * this.#sessions.size))) this.#close(session);
   }
 
   close(): void {
     // All sockets first, so that nobody is told of the others' going.
     for (const session of this.#sessions) session.close();
     for (const session of this.#sessions) this.#close(session);
-    this.#directory.close();
-    for (const service of this.#services.values()) service.close();
+    this.#rendezvous.close();
+    this.#localServices.close();
     this.#sweeper.stop();
   }
 
@@ -147,70 +190,59 @@ export class HubCore {
     }
     const message = decode(ToHub, bytes);
     if (message === undefined) return this.drops.count('malformed');
+    if (message.type === 'worked')
+      return session.worked ? session.worked(message.answer) : this.drops.count('unexpected');
     if (message.type === 'hello' ? session.saidHello : !session.holder) return this.drops.count('unexpected');
     session.lastHeardMs = this.#env.nowMs();
     // Requests are never resent, so a flood of them closes the socket rather than leave its sender waiting.
     // Pongs are free, or strangers could have a player expelled by knocking at their code.
     // So is a server's bookkeeping, for the same reason.
-    const isBookkeeping = BOOKKEEPING.includes(message.type) && this.#directory.isServer(session);
-    const isRequest = message.type !== 'relay' && message.type !== 'pong' && !isBookkeeping;
-    if (isRequest && !session.requests.take(1, session.lastHeardMs)) return this.#expel(session, 'overLimit');
-    switch (message.type) {
-      case 'hello':
-        return void this.#welcome(session, message);
-      case 'pong':
-        this.#directory.heard(session);
-        return this.#codes.answered(session, message.token);
-      case 'relay':
-        return this.#relay(session, message);
-      case 'join':
-        return this.#codes.join(session, message);
-      case 'release':
-        return this.#codes.release(session, message.request, message.ended);
-      case 'list':
-        return this.#directory.list(session, message);
-      case 'serve':
-        return this.#directory.serve(session, message);
-      case 'decline':
-        return this.#directory.decline(session, message);
-      case 'unlist':
-        return this.#directory.unlist(session, message.request, message.lingers);
-      case 'seek':
-        return this.#directory.seek(session, message);
-      case 'meet':
-        return this.#contacts.meet(session, message);
-      case 'part':
-        return this.#contacts.part(session, message.name);
-      case 'pin':
-        return this.#boards.pin(session, message);
-      case 'unpin':
-        return this.#boards.unpin(session, message.board);
-      case 'browse':
-        return this.#boards.browse(session, message);
-      case 'service':
-        return this.#serve(session, message);
-      case 'prod':
-        return this.#ping(session);
-      case 'ice':
-        return session.send({ type: 'ice', ice: this.#iceFor(session) });
-    }
+    const isFree =
+      message.type === 'relay' || message.type === 'pong' || (session.isServer && BOOKKEEPING.includes(message.type));
+    if (!isFree && !session.requests.take(1, session.lastHeardMs)) return this.#expel(session, 'overLimit');
+    if (message.type === 'hello') void this.#welcome(session, message);
+    else if (message.type === 'prod') this.#ping(session);
+    else if (message.type === 'service' && this.#localServices.has(message.name))
+      this.#localServices.receive(session, message);
+    else if (session.isConfined && message.type !== 'pong') this.#dismiss(session, 'unlicensed');
+    else if (message.type === 'relay') this.#relay.forward(session, message);
+    else if (message.type === 'ice') session.send({ type: 'ice', ice: this.#iceFor(session) });
+    else this.#rendezvous.receive(session, message);
   }
 
   async #welcome(session: Session, hello: Message<ToHub, 'hello'>): Promise<void> {
-    const { incarnation, attempt } = hello;
-    session.saidHello = true;
+    Object.assign(session, { saidHello: true, incarnation: hello.incarnation, attempt: hello.attempt });
     const holder = await this.#registrar.admit(session, hello);
     if (typeof holder === 'string') return this.#dismiss(session, holder);
+    const mayPlay = this.#plugs.mayPlay ? await this.#plugs.mayPlay(holder.player) : true;
     const certificate = await this.#authority.issue(holder);
     const trust = await this.#authority.trust();
     if (session.closed) return;
+    if (this.#authority.isRevoked(holder)) return this.#dismiss(session, 'revoked');
     const earlier = this.#peers.get(holder.id);
     // After an outage, the hello of a socket that the peer has given up may come after that of its current one.
-    if (earlier?.incarnation === incarnation && attempt < earlier.attempt) return this.#close(session);
+    if (earlier?.isNewerThan(session) || mayPlay === undefined) return this.#close(session);
     if (earlier) this.#dismiss(earlier, 'replaced');
-    Object.assign(session, { holder, incarnation, attempt, renewAtMs: this.#nextRenewalMs });
+    session.playerShare = this.#players.enter(holder.player);
+    if (!session.playerShare) return this.#dismiss(session, 'full');
+    Object.assign(session, {
+      holder,
+      hubKey: certificate.hubKey,
+      renewAtMs: this.#nextRenewalMs,
+      isConfined: !mayPlay,
+    });
     this.#peers.set(holder.id, session);
+    if (this.#cluster) await this.#cluster.arrived(session);
     session.send({ type: 'welcome', certificate, dateMs: this.#env.dateMs(), trust, ice: this.#iceFor(session) });
+  }
+
+  async #spreadTrust(): Promise<void> {
+    const trust = await this.#authority.trust();
+    const sessions = [...this.#peers.values()];
+    for (const session of sessions) if (this.#authority.isRevoked(session.holder!)) this.#dismiss(session, 'revoked');
+    // Certificates of a key that still counts are renewed in their turn, when everyone has long known the new one.
+    await Promise.all(sessions.filter(({ hubKey }) => !trust.keys.includes(hubKey)).map((each) => this.#renew(each)));
+    for (const session of sessions) session.send({ type: 'trust', trust });
   }
 
   get #nextRenewalMs(): number {
@@ -219,45 +251,43 @@ export class HubCore {
 
   async #renew(session: Session): Promise<void> {
     session.renewAtMs = this.#nextRenewalMs;
-    session.send({ type: 'renewal', certificate: await this.#authority.issue(session.holder!) });
+    const certificate = await this.#authority.issue(session.holder!);
+    session.hubKey = certificate.hubKey;
+    session.send({ type: 'renewal', certificate });
   }
 
-  #iceFor({ id }: Session): Ice {
-    return { stunPort: this.stunPort, turn: this.#turn && turnFor(id, this.#turn, this.#env.dateMs()) };
-  }
-
-  #serve({ id, holder, address }: Session, { name, body }: Message<ToHub, 'service'>): void {
-    const service = this.#services.get(name);
-    if (service) service.receive({ peer: id, player: holder!.player, address }, body);
-    else this.drops.count('unexpected');
+  #iceFor({ id, isConfined }: Session): Ice {
+    const { turn } = this.#plugs;
+    return { stunPort: this.stunPort, turn: turn && !isConfined ? turnFor(id, turn, this.#env.dateMs()) : undefined };
   }
 
   #ping(session: Session): void {
     session.send({ type: 'ping', token: 0, dateMs: this.#env.dateMs() });
   }
 
-  #relay(from: Session, { peer, envelope }: Message<ToHub, 'relay'>): void {
-    const nowMs = this.#env.nowMs();
-    const bytes = envelope.length + RELAY_OVERHEAD_BYTES;
-    const withinBudget = from.relayed.take(bytes, nowMs) && this.#relayed.take(bytes, nowMs);
-    if (!withinBudget && !from.introductions.take(bytes, nowMs)) return this.drops.count('overLimit');
-    const to = this.#peers.get(peer);
-    if (to === undefined) return from.send({ type: 'unknownPeer', peer });
-    if (to.congested) return this.drops.count('overLimit');
-    this.#relayedBytes += envelope.length;
-    to.send({ type: 'relay', peer: from.id, envelope });
-  }
-
   #sweep(lateMs: number): void {
     const nowMs = this.#env.nowMs();
-    for (const session of this.#sessions) {
-      session.lastHeardMs += lateMs;
-      if (session.stuck) this.#expel(session, 'overLimit');
-      else if (nowMs - session.lastHeardMs > HUB_SILENCE_MS) this.#close(session);
-      else if (session.holder) this.#ping(session);
-      if (this.#env.dateMs() >= session.renewAtMs) void this.#renew(session);
-    }
-    if (this.#sessions.size > 0) this.#sweeper.by(nowMs + HUB_PING_EVERY_MS);
+    if (this.#unswept.length === 0) [this.#unswept, this.#sweptAtMs] = [[...this.#sessions].reverse(), nowMs];
+    if (lateMs > 1000) for (const session of this.#sessions) session.lastHeardMs += lateMs;
+    const remainingMs = Math.max(0, this.#sweptAtMs + HUB_PING_EVERY_MS - nowMs);
+    const pauseMs = remainingMs / Math.ceil(this.#unswept.length / SWEEP_SLICE || 1);
+    for (const session of this.#unswept.splice(-SWEEP_SLICE).reverse())
+      if (!session.closed) this.#check(session, nowMs);
+    if (this.#sessions.size > 0) this.#sweeper.by(nowMs + pauseMs);
+    else this.#unswept = [];
+  }
+
+  #check(session: Session, nowMs: number): void {
+    if (session.stuck) return this.#expel(session, 'overLimit');
+    if (nowMs - session.lastHeardMs > HUB_SILENCE_MS) return this.#close(session);
+    if (session.holder) this.#ping(session);
+    if (this.#env.dateMs() >= session.renewAtMs) void this.#renew(session);
+    this.#account(session);
+  }
+
+  #account(session: Session): void {
+    if (session.relayedBytes > 0) this.#plugs.relayed?.(session.holder!.player, session.relayedBytes);
+    session.relayedBytes = 0;
   }
 
   #dismiss(session: Session, reason: Dismissal): void {
@@ -272,14 +302,15 @@ export class HubCore {
 
   #close(session: Session): void {
     if (!session.closed) session.close();
-    this.#sessions.delete(session);
+    if (!this.#sessions.delete(session)) return;
+    this.#addresses.leave(session.addressShare);
+    this.#players.leave(session.playerShare);
+    this.#account(session);
     if (this.#peers.get(session.id) === session) {
       this.#peers.delete(session.id);
-      for (const service of this.#services.values()) service.disconnected(session.id);
+      this.#cluster?.left(session);
     }
-    this.#codes.disconnected(session);
-    this.#directory.disconnected(session);
-    this.#contacts.disconnected(session);
-    this.#boards.disconnected(session);
+    this.#localServices.disconnected(session);
+    this.#rendezvous.disconnected(session);
   }
 }

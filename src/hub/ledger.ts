@@ -36,6 +36,10 @@ export class Ledger {
     this.#replace(dates.set(id, dateMs));
   }
 
+  remove(id: string): void {
+    if (this.has(id)) this.#replace(new Map([...this.#dates].filter(([other]) => other !== id)));
+  }
+
   clear(): void {
     this.#replace(new Map());
   }

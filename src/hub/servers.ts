@@ -28,10 +28,6 @@ export class Servers {
     return isSameKey(key, this.#key ?? key);
   }
 
-  includes(session: Session): boolean {
-    return this.#offers.has(session);
-  }
-
   find(session: Session, request: number): Server | undefined {
     return this.#offers.get(session)?.get(request);
   }
@@ -44,11 +40,13 @@ export class Servers {
 
   add(server: Server): void {
     const own = this.#offers.get(server.session) ?? new Map<number, Server>();
+    server.session.isServer = true;
     this.#offers.set(server.session, own.set(server.offer.request, server));
   }
 
   remove({ session, offer }: Server): void {
     const own = this.#offers.get(session);
     if (own?.delete(offer.request) && own.size === 0) this.#offers.delete(session);
+    session.isServer = this.#offers.has(session);
   }
 }

@@ -5,6 +5,7 @@ import { TokenBucket } from '../base/token-bucket.js';
 import { encode } from '../wire/codec.js';
 import { FromHub, type PeerId } from '../wire/hub-protocol.js';
 import type { Holder } from './authority.js';
+import type { Share } from './shares.js';
 
 /** A relayed packet is dropped rather than queued behind this much, since it would be stale. */
 const CONGESTED_BYTES = 256 * 1024;
@@ -19,27 +20,37 @@ export class Session {
   saidHello = false;
   /** Undefined until the peer has been welcomed. */
   holder: Holder | undefined;
+  /** Of the key that signed its certificate. */
+  hubKey = '';
   renewAtMs = Infinity;
   incarnation = 0;
   attempt = 0;
   lastHeardMs: number;
   closed = false;
+  /** Its player lacks a product key, and may only see to that. */
+  isConfined = false;
+  /** It has offered to open rooms on demand. */
+  isServer = false;
+  /** Takes the answer to a proof of work, while one is owed. Undefined means that none will come. */
+  worked: ((answer: number | undefined) => void) | undefined;
+  addressShare: Share | undefined;
+  playerShare: Share | undefined;
   /** Everything but relayed packets and pongs. */
   readonly requests = new TokenBucket(50, 500);
-  readonly relayed: TokenBucket;
-  /** Enough to signal for direct links, whatever the relay's load. */
-  readonly introductions = new TokenBucket(512, 64 * 1024);
-  readonly #openings = new TokenBucket(0.2, 10);
+  relayed: TokenBucket | undefined;
+  /** Since the host was last told. */
+  relayedBytes = 0;
   readonly #env: HubEnv;
   readonly #socket: Socket;
+  #introductions: TokenBucket | undefined;
+  #openings: TokenBucket | undefined;
   #stuck = false;
 
-  constructor(env: HubEnv, socket: Socket, address: string | undefined, relayBytesPerSecond: number) {
+  constructor(env: HubEnv, socket: Socket, address: string | undefined) {
     this.#env = env;
     this.#socket = socket;
     this.address = address;
     this.nonce = toHex(env.randomBytes(16));
-    this.relayed = new TokenBucket(relayBytesPerSecond, relayBytesPerSecond);
     this.lastHeardMs = env.nowMs();
   }
 
@@ -56,17 +67,32 @@ export class Session {
     return (this.#stuck ||= this.#socket.bufferedBytes > STUCK_BYTES);
   }
 
+  /** Whether this is a later socket of the same start of the peer. */
+  isNewerThan(other: Pick<Session, 'incarnation' | 'attempt'>): boolean {
+    return this.incarnation === other.incarnation && this.attempt > other.attempt;
+  }
+
   /** Each room costs a server far more than asking for it costs this peer. */
   mayOpenRoom(): boolean {
-    return this.#openings.take(1, this.#env.nowMs());
+    return (this.#openings ??= new TokenBucket(0.2, 10)).take(1, this.#env.nowMs());
+  }
+
+  /** Enough to signal for direct links, whatever the relay's load. */
+  mayIntroduce(bytes: number): boolean {
+    return (this.#introductions ??= new TokenBucket(512, 64 * 1024)).take(bytes, this.#env.nowMs());
   }
 
   send(message: FromHub): void {
-    if (!this.closed && !this.stuck) this.#socket.send(encode(FromHub, message));
+    if (!this.closed) this.sendBytes(encode(FromHub, message));
+  }
+
+  sendBytes(message: Uint8Array): void {
+    if (!this.closed && !this.stuck) this.#socket.send(message);
   }
 
   close(): void {
     this.closed = true;
+    this.worked?.(undefined);
     this.#socket.close();
   }
 }

@@ -179,8 +179,10 @@ export class Inquiry {
       (best, each) => (best && support(best) >= support(each) ? best : each),
       undefined,
     );
-    const { ended } = this.#table.venue.stage.timeline;
-    if (ended || winner === undefined || own.vote === undefined || winner.evidence!.vote === own.vote) return undefined;
+    const { stage, rules } = this.#table.venue;
+    const isFinal = stage.timeline.ended || rules.ranked;
+    if (isFinal || winner === undefined || own.vote === undefined || winner.evidence!.vote === own.vote)
+      return undefined;
     const seated = ({ inputs }: Evidence): string => inputs.map(({ stint }) => stint).join();
     // No state can mend a log that seats other players.
     if (seated(own) === seated(winner.evidence!) || own.inputs.length === 0) return winner;

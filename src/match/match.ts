@@ -105,6 +105,7 @@ export class PlayerMatch extends OnlineMatch {
   protected hear(from: PeerId, knock: Message<Knock, 'beacon' | 'probed'>): void {
     if (knock.type === 'probed') this.#entrance?.probed(from, knock.attempt);
     else if (this.#player === undefined) this.follower?.suggest([from]);
+    else if (this.venue.rules.ranked) return;
     else if (this.standing && this.#reunion.hear(this.#player, from, knock)) this.#enter([from]);
   }
 
@@ -116,6 +117,7 @@ export class PlayerMatch extends OnlineMatch {
 
   #enter(contacts: readonly PeerId[]): void {
     const { peer, rules } = this.venue;
+    if (rules.ranked) throw noWayBack();
     const applicant = {
       id: this.#randomId(),
       peer: peer.id,
@@ -196,6 +198,13 @@ export class PlayerMatch extends OnlineMatch {
 
 function over(): PlaymeshError {
   return new PlaymeshError('match-over', 'The others finished this match while this peer was away. Join a new one.');
+}
+
+function noWayBack(): PlaymeshError {
+  return new PlaymeshError(
+    'seat-lost',
+    'This ranked match went on without this peer, which cannot enter it again. Join a new one.',
+  );
 }
 
 function unreachable(): PlaymeshError {

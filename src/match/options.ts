@@ -48,9 +48,14 @@ export function checkMatchOptions(self: PeerId, game: Game, options: Omit<JoinMa
   checkSeats(game, options.minPlayers ?? 0, 'lower minPlayers');
   given('peers', (value) => checkPeers(self, game, value));
   given('sync', (value) => checkOption.oneOf('sync', value, SYNCS));
-  for (const flag of ['lateJoin', 'commitReveal', 'record'])
+  for (const flag of ['lateJoin', 'commitReveal', 'record', 'ranked'])
     given(flag, (value) => checkOption.oneOf(flag, value, [true, false]));
   if (options.commitReveal) checkOption.oneOf('With commitReveal, sync', options.sync, ['lockstep']);
+  if (options.ranked) {
+    checkOption.oneOf('With ranked, record', options.record ?? true, [true]);
+    checkOption.oneOf('With ranked, lateJoin', options.lateJoin ?? false, [false]);
+    checkOption.oneOf('With ranked, holdSeatMs', options.holdSeatMs ?? 0, [0]);
+  }
   given('holdSeatMs', (value) => checkOption.number('holdSeatMs', value, 0, MAX_HOLD_MS));
   given('inputDelay', (value) => {
     if (value !== 'auto') checkOption.integer("inputDelay, unless it is 'auto',", value, 0, MAX_INPUT_DELAY_TICKS);

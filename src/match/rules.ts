@@ -16,6 +16,7 @@ export const RULE_NAMES = [
   'sync',
   'commitReveal',
   'record',
+  'ranked',
 ] as const;
 export const MAX_HOLD_MS = 86_400_000;
 const USUAL_HOLD_MS = 60_000;
@@ -27,6 +28,7 @@ export interface Rules {
   readonly holdSeatMs: number;
   readonly commitReveal: boolean;
   readonly record: boolean;
+  readonly ranked: boolean;
   readonly invited: readonly PeerId[];
 }
 
@@ -46,7 +48,8 @@ export function ruleTerms(given: MatchRules, minPlayers: number): Term[] {
     settings: digest(given.settings, 'settings'),
     sync: given.sync ?? 'rollback',
     commitReveal: given.commitReveal ?? false,
-    record: given.record ?? false,
+    record: given.record ?? given.ranked ?? false,
+    ranked: given.ranked ?? false,
   };
   return RULE_NAMES.map((name) => ({ name, value: String(values[name]), stated: given[name] !== undefined }));
 }
@@ -56,12 +59,15 @@ export function rulesFrom(terms: readonly Term[], invited: readonly PeerId[]): R
   const valueOf = (name: string): string | undefined => terms.find((term) => term.name === name)?.value;
   const sync = SYNCS.find((each) => each === valueOf('sync')) ?? 'rollback';
   const holdSeatMs = Number(valueOf('holdSeatMs'));
+  // To come late or to come back is to take another's state, which a ranked match never does.
+  const ranked = valueOf('ranked') === 'true';
   return {
     sync,
-    lateJoin: valueOf('lateJoin') === 'true',
-    holdSeatMs: holdSeatMs >= 0 && holdSeatMs <= MAX_HOLD_MS ? holdSeatMs : USUAL_HOLD_MS,
+    ranked,
+    lateJoin: !ranked && valueOf('lateJoin') === 'true',
+    holdSeatMs: ranked ? 0 : holdSeatMs >= 0 && holdSeatMs <= MAX_HOLD_MS ? holdSeatMs : USUAL_HOLD_MS,
     commitReveal: sync === 'lockstep' && valueOf('commitReveal') === 'true',
-    record: valueOf('record') === 'true',
+    record: ranked || valueOf('record') === 'true',
     invited,
   };
 }

@@ -25,6 +25,8 @@ export interface MatchRules {
   commitReveal?: boolean;
   /** Whether players sign their inputs, and every peer keeps the log for `saveReplay`. Default false. */
   record?: boolean;
+  /** The hub's ladder counts it. It is recorded, nobody joins late or comes back, and no state is ever taken from another. */
+  ranked?: boolean;
 }
 
 /** Each player has their own. */

@@ -7,6 +7,8 @@ import type { Opponent } from './opponent.js';
 const SILENCE_MS = 900;
 /** Long enough for those whom the obstructor itself waits for to be dropped first. */
 const OBSTRUCTION_MS = 6000;
+/** Nobody comes back to a ranked match, so it waits this much longer. A link lasts 15 s of silence. */
+const RANKED_PATIENCE_MS = 9000;
 
 export class Watchdog {
   readonly #exchange: Exchange;
@@ -34,13 +36,14 @@ export class Watchdog {
   /** `packetMs` is the longest time between two packets that means nothing. */
   check(nowMs: number, isFlowing: boolean, packetMs: number): void {
     const exchange = this.#exchange;
+    const slackMs = packetMs + (exchange.venue.rules.ranked ? RANKED_PATIENCE_MS : 0);
     if (isFlowing) this.#flowedAtMs = nowMs;
     const silence = ({ lastHeardMs, rttMs }: Opponent): number =>
-      (nowMs - lastHeardMs) / (SILENCE_MS + 2 * Math.min(rttMs, SILENCE_MS) + packetMs);
+      (nowMs - lastHeardMs) / (SILENCE_MS + 2 * Math.min(rttMs, SILENCE_MS) + slackMs);
     if (exchange.present.some((opponent) => silence(opponent) > 1)) {
       // If this peer is the one cut off, it must give up on all at once, and not tell some that the others are gone.
       exchange.giveUpOn(exchange.present.filter((opponent) => silence(opponent) > 1 / 2));
-    } else if (nowMs - this.#flowedAtMs > OBSTRUCTION_MS + packetMs) {
+    } else if (nowMs - this.#flowedAtMs > OBSTRUCTION_MS + slackMs) {
       this.#flowedAtMs = nowMs;
       const { awaited } = exchange.departures;
       const holdsUp = ({ stint, ackedTicks }: Opponent): boolean =>

@@ -57,6 +57,7 @@ export const Rules = where(
     maxRttMs: within(1, UNLIMITED),
     confirmMs: varint(MAX_CONFIRM_MS),
     isScored: bool,
+    ladder: optional(queueName),
   }),
   ({ players, teams }) => players >= 2 && players % teams === 0,
 );
@@ -148,6 +149,8 @@ export const FromDesk = union({
   busy: ticket,
   /** The hub's operator has not listed this queue. */
   unlisted: ticket,
+  /** The seeker's rating on the queue's ladder, by which it must judge proposals. */
+  rated: { ...ticket, rating },
 });
 export type FromDesk = ValueOf<typeof FromDesk>;
 

@@ -9,6 +9,7 @@ const KEYS = [
   'name',
   'players',
   'runsOn',
+  'ladder',
   'teams',
   'plays',
   'backfill',
@@ -36,6 +37,10 @@ export function rulesOf(queue: Queue): Rules {
   check.text("A queue's name", name, MAX_NAME_LENGTH);
   check.integer('players', players, 2, MAX_PLAYERS);
   check.oneOf('runsOn', runsOn, ['peers', 'hub']);
+  if (queue.ladder !== undefined) {
+    check.text('ladder', queue.ladder, MAX_NAME_LENGTH);
+    check.oneOf('With a ladder, runsOn', runsOn, ['hub']);
+  }
   check.integer('teams', teams, 1, players);
   check.that(players % teams === 0, 'teams', `a number that divides ${players} players evenly`, teams);
   check.oneOf('plays', plays, ['match', 'room']);
@@ -60,6 +65,7 @@ export function rulesOf(queue: Queue): Rules {
     maxRttMs: Math.min(UNLIMITED, maxRttMs),
     confirmMs,
     isScored: score !== undefined,
+    ladder: queue.ladder,
   };
 }
 
@@ -93,6 +99,7 @@ const OPTION_OF: Record<Exclude<keyof Rules, 'name'>, string> = {
   maxRttMs: 'maxRttMs',
   confirmMs: 'confirmMs',
   isScored: 'score',
+  ladder: 'ladder',
 };
 
 export function differingRule(a: Rules, b: Rules): keyof typeof OPTION_OF | undefined {

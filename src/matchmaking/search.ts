@@ -40,11 +40,11 @@ export class Search {
   pact: Pact | undefined;
   isOver = false;
   readonly #post: Post;
-  readonly #wish: Wish;
   readonly #options: FindMatchOptions;
   readonly #findings: Findings;
   readonly #startMs: number;
   #settle!: { resolve(pact: Pact): void; reject(error: PlaymeshError): void };
+  #wish: Wish;
   #round = 0;
   #others = 0;
   #isProbing = false;
@@ -77,6 +77,9 @@ export class Search {
       case 'queued':
         this.#others = news.others;
         this.#queuedAtMs = this.#post.env.nowMs();
+        return;
+      case 'rated':
+        if (this.rules.ladder !== undefined) this.#wish = { ...this.#wish, rating: news.rating };
         return;
       case 'probe':
         return void this.#probe(news.cards);

@@ -10,6 +10,8 @@ export interface Queue {
   readonly players: number;
   /** Default 'peers': a ring of players runs the queue. */
   readonly runsOn?: 'peers' | 'hub';
+  /** On the hub: a game whose ladder gives the ratings, in place of what the seekers say. */
+  readonly ladder?: string;
   /** Of equal size, and balanced by rating. Default 1: no sides. */
   readonly teams?: number;
   /** Default 'match'. */

@@ -5,6 +5,7 @@ import type { Env } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
 import type { Credentials } from '../identity/credentials.js';
 import { Judge } from '../identity/judge.js';
+import { work } from '../identity/work.js';
 import { ByteReader } from '../wire/bytes.js';
 import {
   type Dismissal,
@@ -25,6 +26,7 @@ const DISMISSALS: Record<Dismissal, [code: string, message: string]> = {
   revoked: ['revoked', "The hub has revoked this peer or its player. Ask the hub's operator."],
   unproven: ['bad-player-key', "The hub did not accept the player's signature. Update this browser, or try another."],
   rationed: ['too-many-ids', 'The hub has given out too many new ids, in all or to this address. Try later.'],
+  unlicensed: ['product-key-required', 'This hub needs a product key. Connect again, and redeem one before playing.'],
 };
 
 export interface HubWatcher {
@@ -48,6 +50,8 @@ export class HubClient {
   readonly #watchers = new Set<HubWatcher>();
   readonly #incarnation: number;
   #challengedAttempt = 0;
+  /** Of the socket's challenge, until the hub has had its one proof of work. */
+  #nonce: string | undefined;
   #helloAtMs = 0;
   #nextRequest = 0;
 
@@ -115,6 +119,8 @@ export class HubClient {
     switch (message.type) {
       case 'challenge':
         return void this.#sayHello(message.nonce);
+      case 'work':
+        return void this.#work(message.bits);
       case 'welcome':
         return this.#welcomed(message);
       case 'wrongVersion': {
@@ -144,10 +150,20 @@ export class HubClient {
     const { current, attempts } = this.#socket;
     if (this.#challengedAttempt === attempts) return this.#drops.count('unexpected');
     this.#challengedAttempt = attempts;
+    this.#nonce = nonce;
     const application = await this.credentials.application(nonce);
     if (this.#socket.current !== current) return;
     const sender = { incarnation: this.#incarnation, attempt: attempts - 1 };
     this.#socket.send({ type: 'hello', version: WIRE_VERSION, ...sender, ...application });
+    this.#helloAtMs = this.#env.nowMs();
+  }
+
+  async #work(bits: number): Promise<void> {
+    const [nonce, socket] = [this.#nonce, this.#socket.current];
+    if (nonce === undefined) return this.#drops.count('unexpected');
+    this.#nonce = undefined;
+    const answer = await work(this.#env, nonce, bits, () => this.#socket.current === socket);
+    if (answer !== undefined) this.#socket.send({ type: 'worked', answer });
     this.#helloAtMs = this.#env.nowMs();
   }
 

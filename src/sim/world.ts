@@ -25,6 +25,8 @@ const USUAL_UPLOAD_BYTES_PER_SECOND = 12_500_000;
 /** The hub's date when a simulation begins: the start of 2030. */
 const FIRST_DATE_MS = 1_893_456_000_000;
 const DISK_WRITE_MS = 1;
+/** A scenario's crowd is no flood, and its proofs of work would cost real time. */
+const HUB_LIMITS = { ...DEFAULT_LIMITS, newIdsPerSecondWithoutWork: Number.MAX_SAFE_INTEGER };
 const TRANSPORTS_OF: Record<string, readonly Transport[]> = { true: ['webrtc'], udp: ['udp', 'webrtc'], false: [] };
 
 interface Resident {
@@ -156,7 +158,7 @@ export class SimWorld implements Sim {
   }
 
   startHub(): void {
-    this.hub ??= new HubCore(this.hubEnv, DEFAULT_LIMITS, {}, matchmakingService());
+    this.hub ??= new HubCore(this.hubEnv, HUB_LIMITS, { services: matchmakingService() });
   }
 
   traffic(peer: Peer): Traffic {

@@ -25,6 +25,7 @@ export const MAX_HUB_MESSAGE_BYTES = 96 * 1024;
 /** The hub pings a quiet peer this often, which also keeps proxies from closing the socket. */
 export const HUB_PING_EVERY_MS = 5000;
 export const HUB_SILENCE_MS = 20_000;
+export const MAX_WORK_BITS = 24;
 
 export { PEER_ID_BYTES, type PeerId, peerId } from './certificate.js';
 
@@ -159,13 +160,15 @@ export const ToHub = union({
   unpin: { board },
   browse: { request, board, near: point },
   service,
+  /** Answers `work`. */
+  worked: { answer: u32 },
 });
 export type ToHub = ValueOf<typeof ToHub>;
 
 export const Refusal = oneOf('differs', 'full', 'uninvited', 'duplicate', 'busy', 'silent', 'over');
 export type Refusal = ValueOf<typeof Refusal>;
 
-const Dismissal = oneOf('full', 'replaced', 'revoked', 'unproven', 'rationed');
+const Dismissal = oneOf('full', 'replaced', 'revoked', 'unproven', 'rationed', 'unlicensed');
 export type Dismissal = ValueOf<typeof Dismissal>;
 
 export const FromHub = union({
@@ -196,6 +199,8 @@ export const FromHub = union({
   /** The nearest notices, and who was the last to pin one, however long ago. */
   notices: { request, notices: list(Notice, MAX_NOTICES_FOUND), lastPlayer: optional(key) },
   service,
+  /** Comes before `welcome` when the hub is flooded with new peers. */
+  work: { bits: varint(MAX_WORK_BITS) },
 });
 export type FromHub = ValueOf<typeof FromHub>;
 

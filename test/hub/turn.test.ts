@@ -5,7 +5,6 @@ import { startHub } from 'playmesh/hub';
 import { simulate } from 'playmesh/sim';
 import { HubCore } from '../../src/hub/hub.js';
 import { DEFAULT_LIMITS } from '../../src/hub/limits.js';
-import { clientAddress } from '../../src/platform/node/client-address.js';
 import { testHub, testPeer } from '../support/loopback.js';
 import { linkUp } from '../support/peer-pair.js';
 
@@ -44,15 +43,3 @@ test.each([
   { urls: 'turn:example.com' },
   { urls: 'turn:example.com', secret: 's', lifetimeMs: 0 },
 ])('turn: %j is refused', (turn) => expect(startHub({ port: 0, turn })).rejects.toMatchObject({ code: 'bad-option' }));
-
-test.each([
-  ['127.0.0.1', undefined, undefined],
-  ['::ffff:192.0.2.7', undefined, '192.0.2.7'],
-  ['192.0.2.7', '198.51.100.1', '192.0.2.7'],
-  ['::1', '203.0.113.9, 198.51.100.1', '198.51.100.1'],
-  ['::1', 'nonsense', 'unknown'],
-  ['2001:db8::1:2:3:4', undefined, '8193:3512:0:0'],
-  ['2001:0db8:0:0:9:9:9:9', undefined, '8193:3512:0:0'],
-])('a socket from %s that says it forwards for %s counts as %s', (remoteAddress, forwarded, address) =>
-  expect(clientAddress({ socket: { remoteAddress }, headers: { 'x-forwarded-for': forwarded } })).toBe(address),
-);

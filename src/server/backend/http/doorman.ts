@@ -1,0 +1,80 @@
+// Limits by address, applied before a request costs anything. A flooder is slowed down as well as refused.
+import type { Socket } from 'node:net';
+import { Recent } from '../../../base/recent.js';
+import { TokenBucket } from '../../../base/token-bucket.js';
+import type { HubLimits } from '../../../hub/limits.js';
+
+const MAX_ADDRESSES = 65_536;
+export const BURST_SECONDS = 10;
+/** An address that has overdone it waits this long at each new connection, until it has been good for `SULK_MS`. */
+const HOLD_MS = 1000;
+const SULK_MS = 3000;
+const MAX_HELD = 1024;
+/** After a flood of messages, an address gets no new socket for this long. */
+const BAR_MS = 10_000;
+
+interface Conduct {
+  readonly requests: TokenBucket;
+  readonly connections: TokenBucket;
+  readonly messages: TokenBucket;
+  slowedUntilMs: number;
+  barredUntilMs: number;
+}
+
+/** Takes the size of one socket's next message. Once it has said no, the socket is to be cut. */
+export type Meter = (bytes: number) => boolean;
+
+export class Doorman {
+  readonly #limits: HubLimits;
+  readonly #conducts = new Recent<string, Conduct>(MAX_ADDRESSES);
+  #held = 0;
+
+  constructor(limits: HubLimits) {
+    this.#limits = limits;
+  }
+
+  /** A connection is held unread rather than closed, since a closed one is back at once. */
+  connected(socket: Socket, address: string | undefined, admit: () => void): void {
+    if (address === undefined) return admit();
+    const [conduct, nowMs] = [this.#conductOf(address), performance.now()];
+    if (conduct.connections.take(1, nowMs) && nowMs >= conduct.slowedUntilMs) return admit();
+    if (this.#held >= MAX_HELD) return void socket.destroy();
+    this.#held++;
+    setTimeout(() => {
+      this.#held--;
+      admit();
+    }, HOLD_MS).unref();
+  }
+
+  mayRequest(address: string | undefined): boolean {
+    if (address === undefined) return true;
+    const [conduct, nowMs] = [this.#conductOf(address), performance.now()];
+    if (nowMs >= conduct.barredUntilMs && conduct.requests.take(1, nowMs)) return true;
+    conduct.slowedUntilMs = nowMs + SULK_MS;
+    return false;
+  }
+
+  meterFor(address: string | undefined): Meter | undefined {
+    if (address === undefined) return undefined;
+    const conduct = this.#conductOf(address);
+    return (bytes) => {
+      const nowMs = performance.now();
+      if (conduct.messages.take(1 + (bytes >> 10), nowMs)) return true;
+      conduct.slowedUntilMs = conduct.barredUntilMs = nowMs + BAR_MS;
+      return false;
+    };
+  }
+
+  #conductOf(address: string): Conduct {
+    const { requestsPerSecondPerAddress: requests, messagesPerSecondPerAddress: messages } = this.#limits;
+    const conduct = this.#conducts.get(address) ?? {
+      requests: new TokenBucket(requests, BURST_SECONDS * requests),
+      connections: new TokenBucket(requests, BURST_SECONDS * requests),
+      messages: new TokenBucket(messages, messages),
+      slowedUntilMs: 0,
+      barredUntilMs: 0,
+    };
+    this.#conducts.set(address, conduct);
+    return conduct;
+  }
+}
