@@ -105,7 +105,7 @@ class HubQueues implements HubService {
   #vet(from: Caller, rules: Rules, ticket: Ticket): void {
     const { reputeOf } = this.#options;
     if (!reputeOf) return this.#tell(from.peer, this.#submit(from, rules, ticket, true));
-    const searches = this.#seeking.get(from.peer) ?? new Recent<string, Seeking>(MAX_SEARCHES_PER_PEER);
+    const searches = this.#seeking.get(from.peer) ?? new Recent<string, Seeking>(2 * MAX_SEARCHES_PER_PEER);
     const known = searches.get(rules.name);
     this.#seeking.set(from.peer, searches);
     if (known?.id !== ticket.id || known.ladder !== rules.ladder) {

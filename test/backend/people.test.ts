@@ -19,7 +19,10 @@ onBothDatabases((open) => {
     await second.accounts.saveProgress({ data: 'own' });
     expect(await first.accounts.signUp({ name: 'Ada', password })).toMatchObject({ id: first.id, isGuest: false });
     await refused(second.accounts.signIn({ name: 'ada', password: 'wrong' }), 'wrong-password');
-    expect(await second.accounts.signIn({ name: 'ADA', password, device: 'phone' })).toMatchObject({ id: first.id, name: 'Ada' });
+    expect(await second.accounts.signIn({ name: 'ADA', password, device: 'phone' })).toMatchObject({
+      id: first.id,
+      name: 'Ada',
+    });
     expect(await second.accounts.progress()).toEqual({ data: { level: 3, note: "\0'; drop table" }, version: 1 });
     expect((await second.wallet.get()).balances).toEqual({ coins: 5 });
     await second.accounts.saveProgress({ data: 4, version: 1 });
@@ -37,10 +40,17 @@ onBothDatabases((open) => {
     const { guest, member } = await open();
     await member('Åse Straße');
     const other = await guest();
-    for (const name of ['åse straße', 'A\u030ase STRASSE', 'Åｓｅ  Stra\u200bße', ' \u212bse Straße ', `Guest ${other.id.slice(0, 6)}`]) {
+    for (const name of [
+      'åse straße',
+      'A\u030ase STRASSE',
+      'Åｓｅ  Stra\u200bße',
+      ' \u212bse Straße ',
+      `Guest ${other.id.slice(0, 6)}`,
+    ]) {
       await refused(other.accounts.signUp({ name, password }), 'name-taken');
     }
-    for (const name of ['', '\u200b', 'a\nb', 'a\0', '\ud800', 'x'.repeat(33)]) await refused(other.accounts.signUp({ name, password }), 'bad-request');
+    for (const name of ['', '\u200b', 'a\nb', 'a\0', '\ud800', 'x'.repeat(33)])
+      await refused(other.accounts.signUp({ name, password }), 'bad-request');
   });
 
   test('guessing passwords is cut off, and a changed password takes the old one', async () => {
@@ -58,10 +68,14 @@ onBothDatabases((open) => {
     const [key] = await admin.issueKeys({ batch: 'press', count: 3 });
     await refused(players[0].lobbies.mine(), 'product-key-required');
     await refused(players[0].accounts.redeemKey({ key: 'AAAAA' }), 'not-found');
-    const tries = await Promise.allSettled(players.map(({ accounts }) => accounts.redeemKey({ key: ` ${key.toLowerCase().replaceAll('-', ' ')}` })));
+    const tries = await Promise.allSettled(
+      players.map(({ accounts }) => accounts.redeemKey({ key: ` ${key.toLowerCase().replaceAll('-', ' ')}` })),
+    );
     expect(tries.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected', 'rejected']);
     expect(await admin.batches()).toEqual([{ batch: 'press', issued: 3, redeemed: 1 }]);
-    const [owner, other] = ['fulfilled', 'rejected'].map((status) => players[tries.findIndex((each) => each.status === status)]);
+    const [owner, other] = ['fulfilled', 'rejected'].map(
+      (status) => players[tries.findIndex((each) => each.status === status)],
+    );
     await refused(joinMatch(other.peer, duel, { code: 'A', minPlayers: 1, input }), 'product-key-required');
     expect((await joinMatch(owner.peer, duel, { code: 'A', minPlayers: 1, input })).seat).toBe(0);
   });
@@ -107,9 +121,14 @@ onBothDatabases((open) => {
     await ada.clans.setRole({ account: cy.id, role: 'officer' });
     await refused(cy.clans.kick({ account: ada.id }), 'forbidden');
     await bob.clans.say({ text: '<b>hoot</b>' });
-    await until(() => expect(cy.saw('chat')).toMatchObject([{ in: 'clan', text: '<b>hoot</b>', from: { name: 'Bob' } }]));
+    await until(() =>
+      expect(cy.saw('chat')).toMatchObject([{ in: 'clan', text: '<b>hoot</b>', from: { name: 'Bob' } }]),
+    );
     await ada.clans.leave();
-    expect((await bob.clans.mine()).members).toMatchObject([{ name: 'Cy', role: 'leader' }, { name: 'Bob', role: 'member' }]);
+    expect((await bob.clans.mine()).members).toMatchObject([
+      { name: 'Cy', role: 'leader' },
+      { name: 'Bob', role: 'member' },
+    ]);
     await cy.clans.kick({ account: bob.id });
     await refused(bob.clans.chat(), 'not-found');
     expect(await bob.clans.list()).toMatchObject([{ name: 'Owls', size: 1 }]);
@@ -152,15 +171,22 @@ onBothDatabases((open) => {
     await cy.lobbies.setReady({ isReady: true });
     const { code, peers, settings } = await bob.lobbies.start();
     await until(() => expect(cy.saw('lobbyStart')).toMatchObject([{ code, plays: 'match', settings: { laps: 2 } }]));
-    const matches = await Promise.all([bob, cy].map(({ peer }) => joinMatch(peer, duel, { code, peers, settings, input })));
+    const matches = await Promise.all(
+      [bob, cy].map(({ peer }) => joinMatch(peer, duel, { code, peers, settings, input })),
+    );
     expect(matches.map(({ seat }) => seat)).toEqual([0, 1]);
 
-    await cy.lobbies.join({ lobby: (await dee.lobbies.create({ game: 'duel', name: 'y', plays: 'room', capacity: 50 })).id });
+    await cy.lobbies.join({
+      lobby: (await dee.lobbies.create({ game: 'duel', name: 'y', plays: 'room', capacity: 50 })).id,
+    });
     expect((await bob.lobbies.mine()).size).toBe(1);
     await cy.lobbies.setReady({ isReady: true });
     const start = await dee.lobbies.start();
     expect(start.host).toBe(dee.peer.id);
-    const rooms = await Promise.all([hostRoom(dee.peer, duel, { code: start.code, input }), joinRoom(cy.peer, duel, { code: start.code, input })]);
+    const rooms = await Promise.all([
+      hostRoom(dee.peer, duel, { code: start.code, input }),
+      joinRoom(cy.peer, duel, { code: start.code, input }),
+    ]);
     expect(rooms.map(({ seat }) => seat)).toEqual([0, 1]);
   });
 
@@ -181,7 +207,9 @@ onBothDatabases((open) => {
     expect(await admin.players({ search: cheat.peer.player })).toMatchObject([{ id: cheat.id, reputation: 75 }]);
 
     await admin.ban({ account: cheat.id, reason: 'abuse' });
-    await until(() => expect([cheat.errors, refusals]).toEqual([['revoked'], [{ peer: cheat.peer.id, reason: 'revoked' }]]));
+    await until(() =>
+      expect([cheat.errors, refusals]).toEqual([['revoked'], [{ peer: cheat.peer.id, reason: 'revoked' }]]),
+    );
     await refused(connect(url, { dataDir }), 'revoked');
     expect(await admin.players({ isBanned: true })).toMatchObject([{ id: cheat.id, banReason: 'abuse' }]);
     await admin.unban({ account: cheat.id });

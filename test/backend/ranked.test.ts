@@ -16,7 +16,10 @@ const idOf = (match) => match.stage.witness.charter.match;
 const placesIn = ({ state, seats }) => [state, ...seats.map(({ place }) => place)];
 const reputationsOf = (players) => Promise.all(players.map(async ({ accounts }) => (await accounts.me()).reputation));
 const win = ({ backend }, winner, loser) =>
-  backend.transact(async (work) => (await openLadder(work, 'duel')) && rateMatch(work, 'duel', [winner, loser], { places: [0, 1], teams: [0, 1] }));
+  backend.transact(
+    async (work) =>
+      (await openLadder(work, 'duel')) && rateMatch(work, 'duel', [winner, loser], { places: [0, 1], teams: [0, 1] }),
+  );
 
 onBothDatabases((open) => {
   test('a ranked match counts once, pays its winner, and a new season starts an empty ladder', async () => {
@@ -26,9 +29,14 @@ onBothDatabases((open) => {
     expect(placesIn(verdict)).toEqual(['agreed', 1, 0]);
     const again = { match: verdict.match, outcome: { places: [0, 1], teams: [0, 1] } };
     expect(await rawRoutes(lab.url, await tokenOf(lab, ada))('/api/matches/report', again)).toMatchObject(verdict);
-    expect(await rawRoutes(lab.url, await tokenOf(lab, cy))('/api/matches/report', again)).toMatchObject({ status: 404 });
+    expect(await rawRoutes(lab.url, await tokenOf(lab, cy))('/api/matches/report', again)).toMatchObject({
+      status: 404,
+    });
     const page = await cy.ladders.page({ game: 'duel' });
-    expect(page).toMatchObject([{ name: 'Bob', rank: 1, wins: 1, rating: verdict.seats[1].rating }, { name: 'Ada', rank: 2, losses: 1 }]);
+    expect(page).toMatchObject([
+      { name: 'Bob', rank: 1, wins: 1, rating: verdict.seats[1].rating },
+      { name: 'Ada', rank: 2, losses: 1 },
+    ]);
     expect([verdict.seats[0].change < 0, verdict.seats[1].change > 0]).toEqual([true, true]);
     expect((await bob.wallet.get()).balances.coins).toBe(10);
 
@@ -43,11 +51,15 @@ onBothDatabases((open) => {
     const lab = await open();
     const ada = await lab.guest();
     const accounts = [ada.id, ...Array.from({ length: 29 }, (_, number) => number.toString(16).padStart(24, '0'))];
-    for (let game = 0; game < 25; game++) await win(lab, accounts[(2 * game) % 30], accounts[(2 * game + 1 + 6 * Math.floor(game / 15)) % 30]);
+    for (let game = 0; game < 25; game++)
+      await win(lab, accounts[(2 * game) % 30], accounts[(2 * game + 1 + 6 * Math.floor(game / 15)) % 30]);
     const all = [];
-    for (let page; (page = await ada.ladders.page({ game: 'duel', limit: 7, after: all.at(-1) })).length > 0; ) all.push(...page);
+    for (let page; (page = await ada.ladders.page({ game: 'duel', limit: 7, after: all.at(-1) })).length > 0;)
+      all.push(...page);
     expect(all.map(({ id }) => id).sort()).toEqual([...accounts].sort());
-    expect(all.map(({ rank }) => rank)).toEqual(all.map(({ rating }) => 1 + all.filter((other) => other.rating > rating).length));
+    expect(all.map(({ rank }) => rank)).toEqual(
+      all.map(({ rating }) => 1 + all.filter((other) => other.rating > rating).length),
+    );
     expect(new Set(all.map(({ rank }) => rank)).size).toBeLessThan(20);
     const own = all.findIndex(({ id }) => id === ada.id);
     expect(await ada.ladders.aroundMe({ game: 'duel', reach: 4 })).toEqual(all.slice(Math.max(0, own - 4), own + 5));
@@ -61,7 +73,10 @@ onBothDatabases((open) => {
     const [post, match] = [rawRoutes(lab.url, await tokenOf(lab, liar)), idOf(matches[1])];
     await post('/api/matches/report', { match, outcome: { places: [1, 0], teams: [0, 1] } });
     const forged = await saveReplay(matches[1]);
-    await post('/api/matches/testify', { match, replay: Buffer.from(forged.with(-40, ~forged.at(-40))).toString('base64') });
+    await post('/api/matches/testify', {
+      match,
+      replay: Buffer.from(forged.with(-40, ~forged.at(-40))).toString('base64'),
+    });
     expect(placesIn(await verdict)).toEqual(['judged', 0, 1]);
     expect(await reputationsOf([ada, liar])).toEqual([100, 70]);
   });
@@ -71,7 +86,11 @@ onBothDatabases((open) => {
     const players = await lab.members('Ada', 'Bob', 'Cy');
     const [ada, bob, cy] = players;
     await win(lab, cy.id, '0'.repeat(24));
-    const { id: tournament } = await ada.tournaments.create({ name: 'Cup', game: 'duel', format: 'single-elimination' });
+    const { id: tournament } = await ada.tournaments.create({
+      name: 'Cup',
+      game: 'duel',
+      format: 'single-elimination',
+    });
     for (const { tournaments } of players) await tournaments.join({ tournament });
     await refused(bob.tournaments.start({ tournament }), 'forbidden');
     const { bouts } = await ada.tournaments.start({ tournament });
@@ -98,8 +117,14 @@ test('a player who quits to dodge a loss loses, whether or not they say so', asy
     const verdicts = [ada.rank(matches[0]), quitter === open && quitter.rank(matches[1])];
     await until(() => expect(matches[1].confirmedTicks).toBeGreaterThan(5));
     await matches[1].leave();
-    const hurry = ({ db }) => db.updateTable('matches').set({ dueAtMs: 0 }).where('id', 'in', db.selectFrom('seats').select('match').where('replay', 'is not', null)).executeTakeFirst();
-    if (quitter === silent) await until(async () => expect((await lab.backend.transact(hurry)).numUpdatedRows).toBe(1n));
+    const hurry = ({ db }) =>
+      db
+        .updateTable('matches')
+        .set({ dueAtMs: 0 })
+        .where('id', 'in', db.selectFrom('seats').select('match').where('replay', 'is not', null))
+        .executeTakeFirst();
+    if (quitter === silent)
+      await until(async () => expect((await lab.backend.transact(hurry)).numUpdatedRows).toBe(1n));
     expect(placesIn((await Promise.all(verdicts))[0])).toEqual([quitter === open ? 'agreed' : 'judged', 0, 1]);
   }
   expect(await reputationsOf([ada, open, silent])).toEqual([100, 90, 90]);
@@ -132,7 +157,9 @@ test("a hub's queue goes by the ladder and not by what seekers say, and keeps th
   const onProgress = ({ stage }) => hasWaited.dispatchEvent(new Event(stage));
   const alone = findMatch(rogue.peer, queue, { rating: 1000, signal: stop.signal, onProgress });
   await waited;
-  const found = await Promise.all([ace, novice, champion, beginner].map(({ peer }, at) => findMatch(peer, queue, { rating: at < 2 ? 0 : 5000 })));
+  const found = await Promise.all(
+    [ace, novice, champion, beginner].map(({ peer }, at) => findMatch(peer, queue, { rating: at < 2 ? 0 : 5000 })),
+  );
   expect(found.map(({ code }) => found.findIndex((other) => other.code === code))).toEqual([0, 1, 0, 1]);
   stop.abort();
   await refused(alone, 'aborted');
@@ -142,14 +169,24 @@ test('a proof of cheating ruins the reputation of whoever signed it, and a damag
   const told = (lieTick) =>
     simulate({ seed: 5, network: { rttMs: 40 } }, async (sim) => {
       const peers = [await sim.connect(), await sim.connect()];
-      const matches = await Promise.all(peers.map((peer, seat) => joinMatch(peer, duel, { code: 'A', ranked: true, input: (tick) => ({ press: seat === 0 ? tick > 200 : tick === lieTick }) })));
+      const matches = await Promise.all(
+        peers.map((peer, seat) =>
+          joinMatch(peer, duel, {
+            code: 'A',
+            ranked: true,
+            input: (tick) => ({ press: seat === 0 ? tick > 200 : tick === lieTick }),
+          }),
+        ),
+      );
       await sim.sleep(9000);
       return saveReplay(matches[0]);
     });
   const { player, proof } = await findCheating(await told(50), await told(60));
   const lab = await openHub();
   const [ada, cheat] = [await lab.guest(), await lab.guest()];
-  await lab.backend.transact(({ db }) => db.insertInto('devices').values({ player, account: cheat.id, guest: cheat.id, label: '', sinceMs: 0 }).execute());
+  await lab.backend.transact(({ db }) =>
+    db.insertInto('devices').values({ player, account: cheat.id, guest: cheat.id, label: '', sinceMs: 0 }).execute(),
+  );
   await refused(ada.proveCheating(proof.with(-1, ~proof.at(-1))), 'bad-request');
   await Promise.all([ada.proveCheating(proof), ada.proveCheating(proof)]);
   expect(await reputationsOf([ada, cheat])).toEqual([100, 0]);

@@ -11,7 +11,10 @@ import { testPeer } from '../support/loopback.js';
 import { findProgram, startPostgres } from '../support/servers.js';
 
 export const DUEL = 'test/support/duel.ts';
-const EVENTS = 'account friends presence invitation lobby lobbyStart clan chat verdict tournament bout wallet trade reconnect'.split(' ');
+const EVENTS =
+  'account friends presence invitation lobby lobbyStart clan chat verdict tournament bout wallet trade reconnect'.split(
+    ' ',
+  );
 
 /** Without these programs the tests are skipped, except under CI, where that is a failure. */
 export function describeWith(programs, title, declare) {
@@ -50,7 +53,9 @@ export async function openHub(options = {}) {
   async function member(name) {
     const player = await guest();
     const key = player.peer.player;
-    await backend.transact(async (work) => nameGuest({ ...work, me: await accountOfDevice(work, key), player: key }, name, null));
+    await backend.transact(async (work) =>
+      nameGuest({ ...work, me: await accountOfDevice(work, key), player: key }, name, null),
+    );
     return player;
   }
   const members = (...names) => Promise.all(names.map(member));
@@ -74,7 +79,9 @@ export const refused = (request, code) => expect(request).rejects.toMatchObject(
 /** Starts a ranked duel in which only `winner` presses. */
 export function startDuel(players, winner, options = {}) {
   const rules = { code: randomUUID(), ranked: true, peers: players.map(({ peer }) => peer.id), ...options };
-  return Promise.all(players.map((player) => joinMatch(player.peer, duel, { ...rules, input: () => ({ press: player === winner }) })));
+  return Promise.all(
+    players.map((player) => joinMatch(player.peer, duel, { ...rules, input: () => ({ press: player === winner }) })),
+  );
 }
 
 export async function playDuel(players, winner, options?) {

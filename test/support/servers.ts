@@ -13,7 +13,11 @@ const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
 export function findProgram(name: string): string | undefined {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
-  const folders = [...versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin')), ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
+  const folders = [
+    ...versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin')),
+    ...(process.env.PATH ?? '').split(delimiter),
+    '/usr/sbin',
+  ];
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }
 
@@ -39,14 +43,20 @@ export interface Daemon {
 }
 
 /** Resolves once it has printed something like `ready`. */
-export async function startDaemon(program: string, args: string[], ready: RegExp, options: SpawnOptions = {}): Promise<Daemon> {
+export async function startDaemon(
+  program: string,
+  args: string[],
+  ready: RegExp,
+  options: SpawnOptions = {},
+): Promise<Daemon> {
   const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   const kill = (): void => void child.kill('SIGKILL');
   const exited = once(child, 'close').finally(() => process.off('exit', kill));
   process.setMaxListeners(64).on('exit', kill);
   let output = '';
   await new Promise<void>((resolve, reject) => {
-    for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (data) => ready.test((output += String(data))) && resolve());
+    for (const stream of [child.stdout!, child.stderr!])
+      stream.on('data', (data) => ready.test((output += String(data))) && resolve());
     exited.then(() => reject(new Error(`${program} ended before it was ready:\n${output}`)), reject);
   });
   return { child, output: () => output, stop: async (signal = 'SIGKILL') => void (child.kill(signal), await exited) };
@@ -76,8 +86,17 @@ export async function startPostgres({ isDurable = false } = {}): Promise<Postgre
   const idOf = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
   const user = { cwd: folder, ...(process.getuid?.() === 0 && { uid: idOf('-u'), gid: idOf('-g') }) };
   chmodSync(folder, 0o777);
-  await promisify(execFile)(need('initdb'), ['-D', data, '-U', 'hub', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'], user);
-  const settings = ['listen_addresses=127.0.0.1', 'unix_socket_directories=', `fsync=${isDurable ? 'on' : 'off'}`, 'log_min_messages=log'];
+  await promisify(execFile)(
+    need('initdb'),
+    ['-D', data, '-U', 'hub', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
+    user,
+  );
+  const settings = [
+    'listen_addresses=127.0.0.1',
+    'unix_socket_directories=',
+    `fsync=${isDurable ? 'on' : 'off'}`,
+    'log_min_messages=log',
+  ];
   const [daemon, port] = await onFreePort(async (port) => {
     const args = ['-D', data, '-p', String(port), ...settings.flatMap((setting) => ['-c', setting])];
     return [await startDaemon(need('postgres'), args, /ready to accept/, user), port] as const;
@@ -104,7 +123,12 @@ export interface RedisServer {
 
 export function startRedis(): Promise<RedisServer> {
   return onFreePort(async (port) => {
-    const start = (): Promise<Daemon> => startDaemon(need('redis-server'), ['--port', String(port), '--bind', '127.0.0.1', '--save', ''], /Ready to accept/);
+    const start = (): Promise<Daemon> =>
+      startDaemon(
+        need('redis-server'),
+        ['--port', String(port), '--bind', '127.0.0.1', '--save', ''],
+        /Ready to accept/,
+      );
     let daemon = await start();
     return {
       url: `redis://127.0.0.1:${port}`,
@@ -119,24 +143,45 @@ export function startRedis(): Promise<RedisServer> {
 }
 
 /** `playmesh hub`, from the source unless `command` is a built one. */
-export async function spawnHub(args: string[], env: Record<string, string> = {}, command?: string): Promise<Daemon & { url: string }> {
-  const start = command === undefined ? ['--import', 'tsx', fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url))] : [command];
+export async function spawnHub(
+  args: string[],
+  env: Record<string, string> = {},
+  command?: string,
+): Promise<Daemon & { url: string }> {
+  const start =
+    command === undefined
+      ? ['--import', 'tsx', fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url))]
+      : [command];
   const options = { env: { ...process.env, DATABASE_URL: '', REDIS_URL: '', ...env } };
-  const daemon = await startDaemon(process.execPath, [...start, 'hub', '--port', '0', ...args], /The hub is at \S+\n/, options);
+  const daemon = await startDaemon(
+    process.execPath,
+    [...start, 'hub', '--port', '0', ...args],
+    /The hub is at \S+\n/,
+    options,
+  );
   return { ...daemon, url: /The hub is at (\S+)/.exec(daemon.output())![1]! };
 }
 
 /** Gives connections to the hubs in turn, and passes over one that refuses, as nginx does. */
 export async function startBalancer(hubs: readonly string[]): Promise<{ url: string; close(): void }> {
   const sockets = new Set<Socket>();
-  const track = (socket: Socket): Socket => (sockets.add(socket), socket.setNoDelay().on('error', () => undefined).on('close', () => sockets.delete(socket)));
+  const track = (socket: Socket): Socket => (
+    sockets.add(socket),
+    socket
+      .setNoDelay()
+      .on('error', () => undefined)
+      .on('close', () => sockets.delete(socket))
+  );
   let turn = 0;
   const pass = (near: Socket, place: number, tries: number): void => {
     const far = track(connect(Number(new URL(hubs[place % hubs.length]!).port), '127.0.0.1'));
     const refused = (): void => void (tries > 1 ? pass(near, place + 1, tries - 1) : near.destroy());
     far.on('close', refused).on('connect', () => {
       far.off('close', refused).on('close', () => near.destroy());
-      near.on('close', () => far.destroy()).pipe(far).pipe(near);
+      near
+        .on('close', () => far.destroy())
+        .pipe(far)
+        .pipe(near);
     });
   };
   const server = createServer((near) => pass(track(near), turn++, hubs.length)).listen(0, '127.0.0.1');

@@ -7,7 +7,7 @@ async function play(format, count, choose) {
   const losses = Object.fromEntries(players.map((player) => [player, 0]));
   const pairs = [];
   let bracket = await drawBracket(format, players);
-  for (let bout; (bout = boutsIn(bracket).find(({ state }) => state === 'ready')); ) {
+  for (let bout; (bout = boutsIn(bracket).find(({ state }) => state === 'ready'));) {
     const [winner, isForfeit] = choose(bout.players);
     losses[bout.players.find((player) => player !== winner)]++;
     pairs.push([...bout.players].sort().join());
@@ -23,9 +23,15 @@ test.each([
   for (let count = 2; count <= 11; count++) {
     for (let seed = 0; seed < 4; seed++) {
       const random = new Random().seed(seed, count);
-      const { players, losses, ranks } = await play(format, count, (pair) => [pair[random.below(2)], random.below(4) === 0]);
+      const { players, losses, ranks } = await play(format, count, (pair) => [
+        pair[random.below(2)],
+        random.below(4) === 0,
+      ]);
       const standing = players.filter((player) => losses[player] !== lives);
-      expect(ranks.filter(({ rank }) => rank === 1).map(({ name }) => name), `${count} players, seed ${seed}`).toEqual(standing);
+      expect(
+        ranks.filter(({ rank }) => rank === 1).map(({ name }) => name),
+        `${count} players, seed ${seed}`,
+      ).toEqual(standing);
       expect([standing.length, losses[standing[0]] < lives]).toEqual([1, true]);
       expect(ranks.map(({ name }) => name).sort()).toEqual(players);
     }
@@ -39,7 +45,10 @@ test('the best seeds get the byes, and meet only in the final', async () => {
 
 test('in a round robin each meets each once, and wins decide, by forfeit too', async () => {
   for (const count of [2, 5, 6]) {
-    const { players, pairs, ranks } = await play('round-robin', count, (pair) => [[...pair].sort()[1], pair.includes('a')]);
+    const { players, pairs, ranks } = await play('round-robin', count, (pair) => [
+      [...pair].sort()[1],
+      pair.includes('a'),
+    ]);
     expect([pairs.length, new Set(pairs).size]).toEqual([(count * (count - 1)) / 2, pairs.length]);
     expect(ranks.map(({ name, rank }) => [name, rank])).toEqual(players.toReversed().map((name, at) => [name, at + 1]));
   }
