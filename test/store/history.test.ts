@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { isLinearizable } from '../support/linearizable.js';
 import { playHistory } from '../support/store-history.js';
 
-test.each([2, 4, 47, 93])('history %i is linearizable', async (seed) => {
+test.each([2, 47, 93, 185])('history %i is linearizable', async (seed) => {
   const run = await playHistory(seed);
   expect(run.isLinearizable).toBe(true);
   expect(run.unfinished).toBeLessThan(run.operations / 10);

@@ -1,4 +1,6 @@
 // How a root comes to lead a key: it finds the key's latest council, and wins a majority of it for a new ballot.
+import { LOCATE, OBITUARY } from '../../overlay/protocol.js';
+import { placeOfPeer } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import { covers, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
@@ -11,6 +13,8 @@ import type { Vicinity } from './vicinity.js';
 /** Epochs and ballots count in the high bits. The low ones are random, so that two peers rarely choose alike. */
 const ROUND = 2 ** 20;
 const MAX_REFERRALS = 3;
+/** After a sleep, links may have to find a new way, and the hub a new socket. */
+const RELINKING_MS = 8000;
 
 /** The right to propose for a key, until a higher ballot takes it away. */
 export interface Lead extends Council, Subject {
@@ -100,8 +104,12 @@ export class Election {
       const peers = [...new Set(named)].filter((peer) => !asked.has(peer));
       for (const peer of peers) asked.add(peer);
       census.push(...(await poll(peers, (peer) => hear(this.#parts, peer, key))));
-      const [latest] = census.filter(isHolding).sort((a, b) => b.register.epoch - a.register.epoch);
-      named = [...(latest?.register.holders ?? []), ...(latest?.register.next?.holders ?? [])];
+      const [latest, ...earlier] = census.filter(isHolding).sort((a, b) => b.register.epoch - a.register.epoch);
+      // A fork may go to the side with more holders, so all of both sides are heard.
+      const rivals = earlier.filter(({ entry }) => entry && latest?.entry && !covers(latest.entry, entry));
+      named = [latest?.register, latest?.register.next, ...rivals.map(({ register }) => register)].flatMap(
+        (council) => council?.holders ?? [],
+      );
     }
     return census;
   }
@@ -132,7 +140,21 @@ export class Election {
     const isAwaited = (peer: PeerId): boolean =>
       this.#vicinity.isFit(peer) && !!overlay.neighbours.get(peer) && !present.some((each) => each.peer === peer);
     if (!overlay.isSteady || holders.some(isAwaited)) return undefined;
+    if (present.length < majorityOf(holders) && (await this.#mayLiveOn(holders, census))) return undefined;
     return this.#vicinity.isSure || isBlind ? this.#refound(subject, latest.register, entry) : 'unknown';
+  }
+
+  /** Whether it may be only this peer that has lost the majority: it has slept, or others still have them as leaves. */
+  async #mayLiveOn(holders: readonly PeerId[], census: readonly Testimony[]): Promise<boolean> {
+    const { exchange, router, peer } = this.#parts;
+    if (peer.env.nowMs() - exchange.wokeAtMs < RELINKING_MS) return true;
+    const heard = census.map((each) => each.peer);
+    const others = heard.filter((id) => id !== peer.id);
+    const leaves = await poll(others, (through) => router.route(placeOfPeer(through), LOCATE, {}, { through }));
+    const seen = holders.filter((id) => !heard.includes(id) && leaves.some((ids) => ids.includes(id)));
+    // They then check for themselves, rather than at their next heartbeat.
+    for (const to of others) for (const id of seen) exchange.tell(to, OBITUARY, { peer: id });
+    return holders.filter((id) => heard.includes(id) || seen.includes(id)).length >= majorityOf(holders);
   }
 
   /** The entry that should stand, of the latest council's and those that were committed in other councils. */
