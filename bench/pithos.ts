@@ -113,6 +113,7 @@ export function pithos(setting: Setting): Promise<Report> {
     mkdirSync(FOLDER, { recursive: true });
     for (const [number, panels] of Object.entries(figures))
       writeFileSync(join(FOLDER, `pithos-${number}.svg`), svgOf(panels));
+    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
     return {
       figures: [
         { name: 'groups (paper: 500)', value: groups, unit: 'groups' },
@@ -131,7 +132,8 @@ export function pithos(setting: Setting): Promise<Report> {
         { name: 'hops to a root', value: direct.hops, unit: 'hops' },
         { name: 'hops from a light peer', value: light.hops, unit: 'hops' },
         { name: 'real time', value: (performance.now() - startMs) / 60_000, unit: 'minutes', atMost: 30 },
-        { name: 'peak memory', value: (1024 * process.resourceUsage().maxRSS) / 1e9, unit: 'GB', atMost: 12 },
+        { name: 'processor time', value: (userCPUTime + systemCPUTime) / 60e6, unit: 'minutes' },
+        { name: 'peak memory', value: (1024 * maxRSS) / 1e9, unit: 'GB', atMost: 12 },
       ],
       notes: [
         `${peers} peers. ${creditOf(setting)} The figures are in figures/.`,

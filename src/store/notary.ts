@@ -37,6 +37,8 @@ export interface Draft {
 export type Objection = 'forbidden' | 'invalid';
 
 export class Notary {
+  /** Called for each forgery, also one whose source is not known. */
+  forged: () => void = () => undefined;
   readonly #peer: PeerCore;
   readonly #settings: Settings;
   readonly #reporter: Reporter;
@@ -90,6 +92,7 @@ export class Notary {
     const { ed25519 } = this.#peer.env.crypto;
     if (entry.key === key && (await isWellSigned(ed25519, this.#settings.name, entry))) return true;
     this.#peer.drops.count('forged');
+    this.forged();
     if (source !== undefined && !this.isLiar(source)) {
       this.#liars.set(source, true);
       this.#reporter.emit('liar', { peer: source, key });

@@ -16,6 +16,8 @@ const NARROW = { routes: 2, width: 1 };
 const WIDE = { routes: 12, width: 3 };
 /** Having met a lie, a peer searches widely for this long. */
 const WARY_MS = 600_000;
+/** A copy that is behind for longer than this is no mere delay. It proves nothing, so its holder is not reported. */
+const LONGEST_LAG_MS = 5000;
 const WATCH_RETRY_MS = 500;
 const WAIT_SLACK_MS = 3000;
 
@@ -29,7 +31,7 @@ export class Reader {
     this.#parts = parts;
     this.#client = client;
     this.#copies = copies;
-    parts.reporter.on('liar', () => this.#beWary());
+    parts.notary.forged = () => this.#beWary();
   }
 
   async fast(key: string): Promise<Signed | undefined> {
@@ -42,12 +44,11 @@ export class Reader {
     const answers = await Promise.all(holders.map((peer) => this.#copies.fetch(peer, key, FETCH_PATIENCE_MS)));
     const near = answers.filter((entry) => entry !== undefined);
     const have = latestOf(near);
+    const isSettled = have && this.#parts.notary.dateMs - have.writtenAtMs > LONGEST_LAG_MS;
+    if (isSettled && near.some(({ version }) => version < have.version)) this.#beWary();
     const isUnanimous = near.length === 0 || answers.every((entry) => entry?.id === have?.id);
     let far = isUnanimous && !this.#isWary ? await this.#search(key, have, NARROW) : undefined;
-    if (!far || far.some((entry) => have && entry)) {
-      // A copy that has fallen behind may be a mere delay, and says nothing of other keys.
-      far = await this.#search(key, have, WIDE);
-    }
+    if (!far || far.some((entry) => have && entry)) far = await this.#search(key, have, WIDE);
     const all = [...near, ...(far ?? []).filter((entry) => entry !== undefined)];
     if (all.length === 0) return this.#safeOrOwn(key);
     const owner = this.#client.lastSeen(key)?.owner ?? commonestOwnerOf(all);
