@@ -4,15 +4,20 @@ import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { awareness } from './awareness.js';
 import { chaos } from './chaos.js';
+import { cluster } from './cluster.js';
 import { congestion } from './congestion.js';
 import { crowd } from './crowd.js';
 import { delay } from './delay.js';
 import { failover } from './failover.js';
+import { hubLoad } from './hub-load.js';
 import { inputBytes } from './input-bytes.js';
+import { ladder } from './ladder.js';
 import { latency } from './latency.js';
+import { ledger } from './ledger.js';
 import { loss } from './loss.js';
 import { migration } from './migration.js';
 import { models } from './models.js';
+import { mods } from './mods.js';
 import { nat } from './nat.js';
 import { overhead } from './overhead.js';
 import { pairing } from './pairing.js';
@@ -47,6 +52,11 @@ const BENCHMARKS: Record<string, Benchmark> = {
   queue,
   throughput,
   'room-load': roomLoad,
+  'hub-load': hubLoad,
+  ladder,
+  cluster,
+  ledger,
+  mods,
   'input-bytes': inputBytes,
   loss,
   delay,

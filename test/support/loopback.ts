@@ -21,7 +21,7 @@ export function temporaryFolder() {
 }
 
 export async function testHub(options = {}) {
-  const hub = await startHub({ port: 0, ...options });
+  const hub = await startHub({ port: 0, databaseUrl: '', redisUrl: '', ...options });
   onTestFinished(() => hub.close());
   return hub;
 }

@@ -163,7 +163,8 @@ export async function spawnHub(
 }
 
 /** Gives connections to the hubs in turn, and passes over one that refuses, as nginx does. */
-export async function startBalancer(hubs: readonly string[]): Promise<{ url: string; close(): void }> {
+export async function startBalancer(hubs: readonly string[]): Promise<{ url: string; readonly bytesFromHubs: number; close(): void }> {
+  let bytesFromHubs = 0;
   const sockets = new Set<Socket>();
   const track = (socket: Socket): Socket => (
     sockets.add(socket),
@@ -177,6 +178,7 @@ export async function startBalancer(hubs: readonly string[]): Promise<{ url: str
     const far = track(connect(Number(new URL(hubs[place % hubs.length]!).port), '127.0.0.1'));
     const refused = (): void => void (tries > 1 ? pass(near, place + 1, tries - 1) : near.destroy());
     far.on('close', refused).on('connect', () => {
+      far.on('data', ({ length }: Buffer) => (bytesFromHubs += length));
       far.off('close', refused).on('close', () => near.destroy());
       near
         .on('close', () => far.destroy())
@@ -188,6 +190,9 @@ export async function startBalancer(hubs: readonly string[]): Promise<{ url: str
   await once(server, 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    get bytesFromHubs() {
+      return bytesFromHubs;
+    },
     close() {
       server.close();
       for (const socket of sockets) socket.destroy();

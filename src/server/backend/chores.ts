@@ -37,8 +37,10 @@ export class Chores {
   every(ms: number, name: string, chore: () => Promise<unknown>): void {
     const run = (): void => {
       if (this.#running.has(name)) return;
-      const failed = (error: unknown): void =>
-        void (this.#timers.length > 0 && this.#backend.log.error({ err: error }, `${name} failed`));
+      const failed = (error: unknown): void => {
+        // One that the hub's closing cut short runs again at the next start.
+        if (this.#timers.length > 0) this.#backend.log.error({ err: error }, `${name} failed`);
+      };
       this.#running.set(
         name,
         chore()

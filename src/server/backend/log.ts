@@ -17,14 +17,7 @@ export function openLog(settings: Settings): Logger {
     secrets.reduce<string>((clean, secret) => (secret ? clean.replaceAll(secret, '[secret]') : clean), text);
   // Libraries hang rows, requests and tokens on their errors, so only these parts of one are kept.
   const err = (error: unknown): object => {
-    const {
-      name,
-      message,
-      stack = '',
-      code,
-    } = error instanceof Error
-      ? (error as NodeJS.ErrnoException)
-      : { ...new Error(), name: 'Error', message: String(error), code: undefined };
+    const { name, message, stack = '', code }: NodeJS.ErrnoException = error instanceof Error ? error : new Error(String(error));
     return { type: name, code, message: scrub(message), stack: scrub(stack) };
   };
   const options = {

@@ -80,7 +80,7 @@ const Settings = z
   })
   .refine(({ redisUrl, databaseUrl }) => redisUrl === undefined || databaseUrl !== undefined, {
     path: ['redisUrl'],
-    message: 'hubs that share Redis must share PostgreSQL too; set DATABASE_URL',
+    error: 'hubs that share Redis must share PostgreSQL too; set DATABASE_URL',
   });
 
 export type Settings = z.output<typeof Settings>;

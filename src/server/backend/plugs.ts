@@ -20,7 +20,10 @@ export function plugsOf(backend: () => Backend, settings: Settings, tokens: Toke
   const attempt = <Result>(what: string, job: (work: Work) => Promise<Result>): Promise<Result | undefined> =>
     backend()
       .transact(job)
-      .catch((error: unknown) => void backend().log.error({ err: error }, `${what} failed`));
+      .catch((error: unknown) => {
+        backend().log.error({ err: error }, `${what} failed`);
+        return undefined;
+      });
   const reputeOf: HubQueueOptions['reputeOf'] = (player, ladder) =>
     attempt('looking up a seeker', (work) => lookUp(work, player, ladder));
   return {

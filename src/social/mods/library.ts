@@ -47,7 +47,7 @@ export class ModLibrary {
         const { cache } = await this.#open();
         return manifests.map((manifest) => assemble(manifest, cache));
       },
-      prefetch: async (wanted, options = {}) => void (await this.#fetch(wanted, options, false)),
+      prefetch: (wanted, options = {}) => this.#fetch(wanted, options, false).then(() => undefined),
     };
   }
 

@@ -83,7 +83,7 @@ export class Swarm {
     const { connections, env } = this.#line.peer;
     const deadlineMs = env.nowMs() + DIAL_PATIENCE_MS;
     const connection = connections.to(source);
-    while ((connection.line?.info?.path ?? 'hub-relay') === 'hub-relay') {
+    while ((connection.line?.info.path ?? 'hub-relay') === 'hub-relay') {
       if (env.nowMs() > deadlineMs) throw new PlaymeshError('peer-unreachable', 'There is no path to it but the hub.');
       await this.#line.sleep(DIAL_CHECK_EVERY_MS);
     }

@@ -87,11 +87,10 @@ export async function leaveLobby(work: Work, account: string, peer?: string): Pr
   await work.db.deleteFrom('lobbyMembers').where('account', '=', account).execute();
   work.tell([account], 'lobby', null);
   const others = lobby.members.filter(({ id }) => id !== account);
-  if (others[0])
-    return void (await revise(work, lobby.id, {
-      size: others.length,
-      ...(lobby.owner.id === account && { owner: others[0].id }),
-    }));
+  if (others[0]) {
+    await revise(work, lobby.id, { size: others.length, ...(lobby.owner.id === account && { owner: others[0].id }) });
+    return;
+  }
   await work.db.deleteFrom('lobbyTags').where('lobby', '=', lobby.id).execute();
   await removePlace(work, 'lobby', lobby.id);
 }

@@ -25,7 +25,7 @@ export async function openPostgres(url: string, report: (error: Error) => void):
   const db = new Kysely<Tables>({
     dialect: new PostgresDialect({
       pool,
-      onCreateConnection: async (connection) => void (await connection.executeQuery(setUp)),
+      onCreateConnection: (connection) => connection.executeQuery(setUp).then(() => undefined),
     }),
   });
   await sql`select 1`.execute(db).catch(async (cause: unknown) => {

@@ -9,8 +9,9 @@ const MAX_DEPTH = 32;
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = (): void => reject(new Refusal('too-large', `The body must be at most ${maxBytes} bytes.`, 'body'));
-    const broken = (): void =>
-      void (request.readableEnded || reject(new Refusal('bad-request', 'The body was cut short.', 'body')));
+    const broken = (): void => {
+      if (!request.readableEnded) reject(new Refusal('bad-request', 'The body was cut short.', 'body'));
+    };
     if (Number(request.headers['content-length']) > maxBytes) return refuse();
     if (request.destroyed) return broken();
     const parts: Buffer[] = [];
@@ -29,7 +30,9 @@ export function parseBody<Schema extends z.ZodType>(schema: Schema, body: Buffer
   }
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const issue = result.error.issues[0]!;
+  // A misspelt field is also a missing one, and the spelling says more.
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]!;
   if (issue.code === 'unrecognized_keys') throw refusalOf([...issue.path, issue.keys[0]!], 'is no field of this route');
   throw refusalOf(issue.path, issue.message);
 }
