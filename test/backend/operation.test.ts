@@ -80,7 +80,8 @@ test('an address and a player each have so many peers, and share a relay budget'
   for (let count = 0; count < 200; count++) first.send({ type: 'relay', peer: second.id, envelope: new Uint8Array(1000) });
   await until(() => expect(hub.stats.dropped.overLimit).toBeGreaterThan(100));
   first.socket.close();
-  await until(async () => expect((await enter('192.0.2.1', 1)).id).toBeDefined());
+  await until(() => expect(hub.stats.peers).toBe(1));
+  expect((await enter('192.0.2.1', 1)).id).toBeDefined();
 });
 
 test('under a flood a new id costs work, which a peer does by itself, and a wrong answer gets none', async () => {
