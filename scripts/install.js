@@ -1,6 +1,6 @@
 // Installs the locked dependencies unless they are there, so that a fresh clone needs only `npm start` or `npm test`.
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 
 const root = new URL('..', import.meta.url);
 
@@ -13,7 +13,10 @@ function packagesIn(lockFile) {
 const installed = packagesIn('node_modules/.package-lock.json');
 const isMissing = ([path, { version, optional }]) => path !== '' && !optional && installed[path]?.version !== version;
 
-if (Object.entries(packagesIn('package-lock.json')).some(isMissing)) {
+// `npm ci` would empty the folder behind a link, which is another checkout's.
+const isBorrowed = lstatSync(new URL('node_modules', root), { throwIfNoEntry: false })?.isSymbolicLink();
+
+if (!isBorrowed && Object.entries(packagesIn('package-lock.json')).some(isMissing)) {
   console.error('Installing dependencies...');
   // An npm that runs this script hands down its own settings, such as those of `npm pack --dry-run`.
   const ownSettings = '--include=dev --global=false --dry-run=false';

@@ -106,10 +106,10 @@ describe.each(['tarball', 'git'])('installed from %s', (source) => {
   test.each([
     ['nodenext', 'nodenext'],
     ['bundler', 'esnext'],
-  ])('the types resolve under %s, with no others installed', async (resolution, module) => {
+  ])("the types resolve under %s, without Node's", async (resolution, module) => {
     const tsc = join(root, 'node_modules/typescript/bin/tsc');
     const options = ['--strict', '--noEmit', '--target', 'es2022', '--skipDefaultLibCheck', '--module', module];
-    expect(existsSync(join(projectOf(source), 'node_modules/@types'))).toBe(false);
+    expect(existsSync(join(projectOf(source), 'node_modules/@types/node'))).toBe(false);
     expect(await run(projectOf(source), 'node', tsc, ...options, '--moduleResolution', resolution, 'typed.ts')).toBe(
       '',
     );
@@ -128,7 +128,7 @@ describe('playmesh hub', () => {
     expect(await (await fetch(`${url}/package.json`)).json()).toMatchObject({ private: true });
     expect(await (await fetch(`${url}/playmesh/doctor`)).text()).toMatch(/connection check.*<script>.*hub-ok/s);
     expect(await run(cwd, command, 'doctor', url)).toContain('STUN answers');
-    expect(readdirSync(join(folder, 'data'))).toHaveLength(1);
+    expect(readdirSync(join(folder, 'data'))).toEqual(expect.arrayContaining(['hub-key-1', 'hub.db', 'admin-token']));
     await testPeer(url);
     hub.kill('SIGTERM');
     expect(await once(hub, 'exit')).toEqual([0, null]);
@@ -185,7 +185,7 @@ describe('importing every entry point', () => {
   test("for a browser needs nothing of Node's, and starts none where there is no page", async () => {
     const ids = await bundle('client', {});
     expect(ids).toContain('./webrtc.js');
-    expect(ids.filter((id) => id.startsWith('node:') || [...builtinModules, 'ws', 'sirv'].includes(id))).toEqual([]);
+    expect(ids.filter((id) => id.startsWith('node:') || [...builtinModules, 'ws', 'sirv', 'zod'].includes(id))).toEqual([]);
     expect(await importing('imports.js', 'bare', './client/client.js')).toEqual(HARMLESS);
   });
 });

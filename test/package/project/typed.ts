@@ -5,6 +5,7 @@ import { startHub } from 'playmesh/hub';
 import { joinMatch } from 'playmesh/match';
 import { openMedia } from 'playmesh/media';
 import { simulate } from 'playmesh/sim';
+import { openSocial } from 'playmesh/social';
 
 const game = defineGame({
   name: 'typed',
@@ -31,3 +32,7 @@ openMessages(peer, 'score', { validate: isNumber }).on('message', ({ data }) => 
 export const reply: string = await openRequests(peer, 'score', { validateReply: isNumber }).request(peer.id, 1);
 export const healthy: boolean = (await diagnose(hub.url)).healthy;
 (await openMedia(peer, 'voice')).on('track', ({ track }) => track.stop());
+const social = await openSocial(peer);
+export const rank: number = (await social.ladders.page({ game: 'typed' }))[0]!.rank;
+// @ts-expect-error -- a lobby needs a name
+await social.lobbies.create({ game: 'typed' });

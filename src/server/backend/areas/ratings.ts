@@ -78,7 +78,7 @@ export async function rateMatch(
   accounts: readonly string[],
   { places, teams }: Outcome,
 ): Promise<Rated[]> {
-  // Loaded on first use, since it brings some hundred modules.
+  // Loaded on first use, since it brings all of Ramda.
   const { rate } = await import('openskill');
   const season = (await findSeason(work, game))!;
   const before: StandingRow[] = [];
