@@ -18,7 +18,9 @@ async function msUntilMeeting(pair: readonly Peer[], name: string): Promise<numb
     const options = { code: `${name} ${tries++}`, input, signal: AbortSignal.timeout(8000) };
     const joins = await Promise.allSettled(pair.map((peer) => joinMatch(peer, duel, options)));
     const matches = joins.flatMap((join) => (join.status === 'fulfilled' ? [join.value] : []));
-    const haveMet = matches.length === 2 && (await msUntil(() => matches.every(({ confirmedTicks }) => confirmedTicks > 0), 8000)) < Infinity;
+    const haveMet =
+      matches.length === 2 &&
+      (await msUntil(() => matches.every(({ confirmedTicks }) => confirmedTicks > 0), 8000)) < Infinity;
     for (const match of matches) void match.leave();
     return haveMet && matches.every(({ roster }) => roster.length === 2);
   });
@@ -32,10 +34,14 @@ export function cluster({ peers: count = 300, progress }: Setting): Promise<Repo
     const { url } = workshop.keep(await startBalancer(hubs.map((hub) => hub.url)));
     const peers: Peer[] = [];
     workshop.keep({ close: () => Promise.all(peers.map((peer) => peer.close())) });
-    await inLanes(Math.max(count, 2 * MATCHES), 1, async () => progress('connecting', peers.push(await connect(url)), count));
+    await inLanes(Math.max(count, 2 * MATCHES), 1, async () =>
+      progress('connecting', peers.push(await connect(url)), count),
+    );
 
     const players = peers.slice(0, 2 * MATCHES);
-    const matches = await Promise.all(players.map((peer, number) => joinMatch(peer, duel, { code: `game ${number >> 1}`, input })));
+    const matches = await Promise.all(
+      players.map((peer, number) => joinMatch(peer, duel, { code: `game ${number >> 1}`, input })),
+    );
     await msUntil(() => players.every((peer) => peer.links().every(({ path }) => path === 'direct')));
     let [noticed, longestPauseMs] = [0, 0];
     for (const match of matches) {
@@ -75,7 +81,9 @@ export function cluster({ peers: count = 300, progress }: Setting): Promise<Repo
         { name: 'events and stops in direct matches', value: noticed, unit: '', atMost: 0 },
         { name: 'their longest pause', value: longestPauseMs, unit: 'ms' },
       ],
-      notes: [`${all.length} peers and ${MATCHES} matches, all in one process. The hub that is killed is the leader. Redis is away for 3 s.`],
+      notes: [
+        `${all.length} peers and ${MATCHES} matches, all in one process. The hub that is killed is the leader. Redis is away for 3 s.`,
+      ],
     };
   });
 }

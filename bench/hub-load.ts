@@ -28,7 +28,8 @@ function introduce(pair: readonly BareClient[]): Promise<void> {
     let step = 0;
     const next = (): void => {
       const envelope = ENVELOPES[step++];
-      if (envelope) return pair[step % 2]!.send({ type: 'relay', peer: pair[1 - (step % 2)]!.certificate!.id, envelope });
+      if (envelope)
+        return pair[step % 2]!.send({ type: 'relay', peer: pair[1 - (step % 2)]!.certificate!.id, envelope });
       clearTimeout(timer);
       resolve();
     };
@@ -42,7 +43,10 @@ async function ratesOf(url: string, pairs: readonly BareClient[][]): Promise<{ b
   const cpuSeconds = (): Promise<number> => metricOf(url, 'process_cpu_seconds_total');
   const [before, startMs] = [await cpuSeconds(), performance.now()];
   await inLanes(pairs.length, AT_ONCE, (number) => introduce(pairs[number]!));
-  return { byClock: (1000 * pairs.length) / (performance.now() - startMs), byProcessor: pairs.length / ((await cpuSeconds()) - before) };
+  return {
+    byClock: (1000 * pairs.length) / (performance.now() - startMs),
+    byProcessor: pairs.length / ((await cpuSeconds()) - before),
+  };
 }
 
 async function slowestPercentMs(pairs: readonly BareClient[][]): Promise<number> {
@@ -81,9 +85,14 @@ export function hubLoad({ peers: count = 10_000, progress }: Setting): Promise<R
     const { url } = await workshop.hub(['--data-dir', workshop.folder()]);
     const pairs = await crowdAt(url, count, true);
     await sleep(IDLE_MS);
-    const [held, resident] = [await metricOf(url, 'playmesh_peers'), await metricOf(url, 'process_resident_memory_bytes')];
+    const [held, resident] = [
+      await metricOf(url, 'playmesh_peers'),
+      await metricOf(url, 'process_resident_memory_bytes'),
+    ];
 
-    const flooder = workshop.keep(await startDaemon(process.execPath, ['--import', 'tsx', beside('flooder.ts'), new URL(url).port], /Ready/));
+    const flooder = workshop.keep(
+      await startDaemon(process.execPath, ['--import', 'tsx', beside('flooder.ts'), new URL(url).port], /Ready/),
+    );
     progress('before the flood', 0, 2);
     await ratesOf(url, pairs);
     const quietMs = await slowestPercentMs(pairs);
@@ -92,7 +101,13 @@ export function hubLoad({ peers: count = 10_000, progress }: Setting): Promise<R
     const floodedMs = await slowestPercentMs(pairs);
     await flooder.stop('SIGTERM');
 
-    const bare = workshop.keep(await startDaemon(process.execPath, [beside('bare-server.js'), bareArguments(pairs[0]![0]!.certificate!)], /At \S+\n/));
+    const bare = workshop.keep(
+      await startDaemon(
+        process.execPath,
+        [beside('bare-server.js'), bareArguments(pairs[0]![0]!.certificate!)],
+        /At \S+\n/,
+      ),
+    );
     const bareUrl = /At (\S+)/.exec(bare.output())![1]!;
     // Half as many, which only helps it, since a process is often allowed no more than 20,000 sockets.
     const half = await crowdAt(bareUrl, count / 2, false);
@@ -103,15 +118,29 @@ export function hubLoad({ peers: count = 10_000, progress }: Setting): Promise<R
       progress('introducing', rounds.length, ROUNDS);
       rounds.push([await ratesOf(url, pairs), await ratesOf(bareUrl, barePairs)]);
     }
-    const median = (side: number, kind: 'byClock' | 'byProcessor'): number => quantile(rounds.map((round) => round[side]![kind]), 0.5);
+    const median = (side: number, kind: 'byClock' | 'byProcessor'): number =>
+      quantile(
+        rounds.map((round) => round[side]![kind]),
+        0.5,
+      );
     return {
       figures: [
         { name: 'certified idle peers', value: held, unit: '', atLeast: count },
         { name: 'resident', value: resident / 1e6, unit: 'MB', atMost: 250 },
         { name: 'introductions', value: median(0, 'byClock'), unit: 'a second' },
         { name: 'introductions, bare server', value: median(1, 'byClock'), unit: 'a second' },
-        { name: "share of the bare server's rate", value: median(0, 'byClock') / median(1, 'byClock'), unit: '', atLeast: 0.5 },
-        { name: 'the same, by processor time', value: median(0, 'byProcessor') / median(1, 'byProcessor'), unit: '', atLeast: 0.5 },
+        {
+          name: "share of the bare server's rate",
+          value: median(0, 'byClock') / median(1, 'byClock'),
+          unit: '',
+          atLeast: 0.5,
+        },
+        {
+          name: 'the same, by processor time',
+          value: median(0, 'byProcessor') / median(1, 'byProcessor'),
+          unit: '',
+          atLeast: 0.5,
+        },
         { name: '99th percentile of an introduction', value: quietMs, unit: 'ms' },
         { name: 'the same, during a flood', value: floodedMs, unit: 'ms' },
         { name: 'which is', value: floodedMs / quietMs, unit: 'times', atMost: 2 },

@@ -23,25 +23,54 @@ async function fill(work: Work, count: number, askers: readonly string[]): Promi
   const { id: season } = await startSeason(work, game);
   const numbers = sql`with recursive numbers(n) as (select cast(1 as bigint) union all select n + 1 from numbers where n < ${sql.lit(count)})`;
   const scattered = sql`(n * 2654435761) % 4294967296`;
-  const id = isPostgres ? sql`rpad(lpad(to_hex(${scattered}), 8, '0'), 24, '0')` : sql`printf('%08x0000000000000000', ${scattered})`;
+  const id = isPostgres
+    ? sql`rpad(lpad(to_hex(${scattered}), 8, '0'), 24, '0')`
+    : sql`printf('%08x0000000000000000', ${scattered})`;
   const rating = sql`case when n % 5 = 0 then 950 + 175 * (n % 2) else 500 + (n * 7919) % 601 + (n * 104729) % 599 + (n * n) % 607 end`;
-  await sql`${numbers} insert into accounts select ${id}, 'player ' || n, 'player ' || n, null, '', 0, null, '', n from numbers`.execute(db);
-  await sql`${numbers} insert into standings select ${season}, ${id}, 25, 3, ${rating}, 1, 1, 0 from numbers`.execute(db);
+  await sql`${numbers} insert into accounts select ${id}, 'player ' || n, 'player ' || n, null, '', 0, null, '', n from numbers`.execute(
+    db,
+  );
+  await sql`${numbers} insert into standings select ${season}, ${id}, 25, 3, ${rating}, 1, 1, 0 from numbers`.execute(
+    db,
+  );
   const ratings = [950, 1125, ...askers.map((_, number) => 600 + 80 * number)];
-  await db.insertInto('standings').values(askers.map((account, number) => ({ season, account, mu: 25, sigma: 3, rating: ratings[number]!, wins: 1, losses: 0, draws: 0 }))).execute();
-  await sql`insert into "ratingCounts" select season, rating, count(*) from standings group by season, rating`.execute(db);
+  await db
+    .insertInto('standings')
+    .values(
+      askers.map((account, number) => ({
+        season,
+        account,
+        mu: 25,
+        sigma: 3,
+        rating: ratings[number]!,
+        wins: 1,
+        losses: 0,
+        draws: 0,
+      })),
+    )
+    .execute();
+  await sql`insert into "ratingCounts" select season, rating, count(*) from standings group by season, rating`.execute(
+    db,
+  );
   // Its autovacuum would have done this long before a ladder had grown so.
   if (isPostgres) await sql`analyze`.execute(db);
 }
 
-async function compare(name: string, place: (workshop: Workshop) => Promise<HubOptions>, sizes: readonly number[], progress: Setting['progress']): Promise<Figure[]> {
+async function compare(
+  name: string,
+  place: (workshop: Workshop) => Promise<HubOptions>,
+  sizes: readonly number[],
+  progress: Setting['progress'],
+): Promise<Figure[]> {
   return Workshop.run(async (workshop) => {
     const ladders = [];
     for (const size of sizes) {
       progress(`filling ${name}`, size, sizes.at(-1)!);
       const { hub, backend } = await runHub({ databaseUrl: '', redisUrl: '', ...(await place(workshop)) }, 0);
       workshop.keep(hub);
-      const askers = await Promise.all(Array.from({ length: ASKERS }, async () => openSocial(workshop.keep(await connect(hub.url)))));
+      const askers = await Promise.all(
+        Array.from({ length: ASKERS }, async () => openSocial(workshop.keep(await connect(hub.url)))),
+      );
       const ids = await Promise.all(askers.map(async ({ accounts }) => (await accounts.me()).id));
       await backend.transact((work) => fill(work, size, ids));
       ladders.push({ askers, page: [] as number[], around: [] as number[] });
@@ -75,7 +104,20 @@ async function compare(name: string, place: (workshop: Workshop) => Promise<HubO
 
 export async function ladder({ peers = 1_000_000, progress }: Setting): Promise<Report> {
   const sizes = [Math.floor(peers / 10), peers];
-  const embedded = await compare('embedded', (workshop) => Promise.resolve({ dataDir: workshop.folder() }), sizes, progress);
-  const shared = await compare('PostgreSQL', async (workshop) => ({ databaseUrl: await workshop.keep(await startPostgres()).database() }), sizes, progress);
-  return { figures: [...embedded, ...shared], notes: ['Medians of whole requests, with the two sizes taking turns. Pages start anywhere in the ladder.'] };
+  const embedded = await compare(
+    'embedded',
+    (workshop) => Promise.resolve({ dataDir: workshop.folder() }),
+    sizes,
+    progress,
+  );
+  const shared = await compare(
+    'PostgreSQL',
+    async (workshop) => ({ databaseUrl: await workshop.keep(await startPostgres()).database() }),
+    sizes,
+    progress,
+  );
+  return {
+    figures: [...embedded, ...shared],
+    notes: ['Medians of whole requests, with the two sizes taking turns. Pages start anywhere in the ladder.'],
+  };
 }

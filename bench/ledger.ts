@@ -15,7 +15,12 @@ const COINS = 200;
 const IN_FLIGHT = 500;
 const KILLS = 10;
 
-async function campaign(name: string, env: Record<string, string>, count: number, progress: Setting['progress']): Promise<Figure[]> {
+async function campaign(
+  name: string,
+  env: Record<string, string>,
+  count: number,
+  progress: Setting['progress'],
+): Promise<Figure[]> {
   return Workshop.run(async (workshop) => {
     const args = ['--port', String(await freePort()), '--data-dir', workshop.folder(), '--no-stun'];
     let hub = await workshop.hub(args, env);
@@ -31,7 +36,12 @@ async function campaign(name: string, env: Record<string, string>, count: number
     const random = new Random().seed(1);
     const plans = Array.from({ length: count }, () => {
       const from = random.below(PLAYERS);
-      return { from: players[from]!, to: players[(from + 1 + random.below(PLAYERS - 1)) % PLAYERS]!, coins: 1 + random.below(100), copies: random.below(5) === 0 ? 2 : 1 };
+      return {
+        from: players[from]!,
+        to: players[(from + 1 + random.below(PLAYERS - 1)) % PLAYERS]!,
+        coins: 1 + random.below(100),
+        copies: random.below(5) === 0 ? 2 : 1,
+      };
     });
     const receipts = new Set<string>();
     let [finished, retries, doubled, kills] = [0, 0, 0, 0];
@@ -55,7 +65,9 @@ async function campaign(name: string, env: Record<string, string>, count: number
     };
     const transferring = inLanes(count, IN_FLIGHT, async (number) => {
       const { from, to, coins, copies } = plans[number]!;
-      const given = new Set((await Promise.all(Array.from({ length: copies }, () => send(number)))).flatMap((receipt) => receipt ?? []));
+      const given = new Set(
+        (await Promise.all(Array.from({ length: copies }, () => send(number)))).flatMap((receipt) => receipt ?? []),
+      );
       doubled += Math.max(0, given.size - 1);
       for (const receipt of given) receipts.add(receipt);
       if (given.size > 0) [from.expected, to.expected] = [from.expected - coins, to.expected + coins];
@@ -66,10 +78,14 @@ async function campaign(name: string, env: Record<string, string>, count: number
     await workshop.hub(args, env);
 
     const { unbalancedTransfers, wrongBalances } = await admin.audit();
-    const postings = Papa.parse<{ transfer: string; kind: string }>(await admin.ledger(), { header: true, skipEmptyLines: true }).data;
+    const postings = Papa.parse<{ transfer: string; kind: string }>(await admin.ledger(), {
+      header: true,
+      skipEmptyLines: true,
+    }).data;
     const booked = new Set(postings.filter(({ kind }) => kind === 'gift').map(({ transfer }) => transfer));
     let astray = 0;
-    for (const { wallet, expected } of players) astray += Number(expected < 0 || (await wallet.get()).balances.coins !== expected);
+    for (const { wallet, expected } of players)
+      astray += Number(expected < 0 || (await wallet.get()).balances.coins !== expected);
     return [
       { name: 'transfers made', value: receipts.size },
       { name: 'refused for lack of funds', value: count - receipts.size },
@@ -77,7 +93,11 @@ async function campaign(name: string, env: Record<string, string>, count: number
       { name: 'retries', value: retries },
       { name: 'errors in the books', value: unbalancedTransfers + wrongBalances, atMost: 0 },
       { name: 'wallets overdrawn or unlike their receipts', value: astray, atMost: 0 },
-      { name: 'made twice, or without a receipt', value: doubled + [...booked].filter((id) => !receipts.has(id)).length, atMost: 0 },
+      {
+        name: 'made twice, or without a receipt',
+        value: doubled + [...booked].filter((id) => !receipts.has(id)).length,
+        atMost: 0,
+      },
       { name: 'acknowledged and lost', value: [...receipts].filter((id) => !booked.has(id)).length, atMost: 0 },
     ].map((figure) => ({ ...figure, name: `${name}: ${figure.name}`, unit: '' }));
   });
@@ -87,8 +107,13 @@ export function ledger({ seeds: count = 10_000, progress }: Setting): Promise<Re
   return Workshop.run(async (workshop) => {
     const DATABASE_URL = await workshop.keep(await startPostgres({ isDurable: true })).database();
     return {
-      figures: [...(await campaign('embedded', {}, count, progress)), ...(await campaign('PostgreSQL', { DATABASE_URL }, count, progress))],
-      notes: [`${count} transfers among ${PLAYERS} players, ${IN_FLIGHT} in flight at a time. A fifth are sent twice at once.`],
+      figures: [
+        ...(await campaign('embedded', {}, count, progress)),
+        ...(await campaign('PostgreSQL', { DATABASE_URL }, count, progress)),
+      ],
+      notes: [
+        `${count} transfers among ${PLAYERS} players, ${IN_FLIGHT} in flight at a time. A fifth are sent twice at once.`,
+      ],
     };
   });
 }

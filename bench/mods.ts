@@ -23,7 +23,11 @@ function edited(file: Buffer, version: number): Buffer {
   for (let edit = 0; edit < EDITS; edit++) {
     const at = random.below(file.length - bytes);
     const inserts = version % 2 === 1 || edit % 2 === 0;
-    file = Buffer.concat([file.subarray(0, at), noise(inserts ? bytes : 0, version * EDITS + edit), file.subarray(inserts ? at : at + bytes)]);
+    file = Buffer.concat([
+      file.subarray(0, at),
+      noise(inserts ? bytes : 0, version * EDITS + edit),
+      file.subarray(inserts ? at : at + bytes),
+    ]);
   }
   return file;
 }
@@ -47,7 +51,9 @@ export function mods({ peers: count = 50, progress }: Setting): Promise<Report> 
     const players = await Promise.all(peers.map((peer) => openSocial(peer)));
     const [bytesBefore, startMs] = [meter.bytesFromHubs, performance.now()];
     let done = 0;
-    await Promise.all(players.map((player) => fetchChecked(player, '1.0.0', file).then(() => progress('fetching', ++done, count))));
+    await Promise.all(
+      players.map((player) => fetchChecked(player, '1.0.0', file).then(() => progress('fetching', ++done, count))),
+    );
     const [copies, seconds] = [(meter.bytesFromHubs - bytesBefore) / BYTES, (performance.now() - startMs) / 1000];
 
     // With the others gone, whatever the last one downloads comes from the hub.
@@ -66,7 +72,9 @@ export function mods({ peers: count = 50, progress }: Setting): Promise<Report> 
         { name: 'until all have it', value: seconds, unit: 's' },
         { name: `the largest of ${UPDATES} updates`, value: Math.max(...shares), unit: '%', atMost: 3 },
       ],
-      notes: [`${count} peers on real sockets, all in one process. Bytes are counted on the hub's TCP connections, with manifests and headers.`],
+      notes: [
+        `${count} peers on real sockets, all in one process. Bytes are counted on the hub's TCP connections, with manifests and headers.`,
+      ],
     };
   });
 }

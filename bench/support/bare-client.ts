@@ -13,7 +13,10 @@ export class BareClient {
 
   /** Keeps its id when it connects again. Any address in 127.0.0.0/8 can be its own. */
   connect(url: string, localAddress: string): Promise<void> {
-    const socket = (this.socket = new WebSocket(`${url.replace('http', 'ws')}/playmesh`, { localAddress, perMessageDeflate: false }));
+    const socket = (this.socket = new WebSocket(`${url.replace('http', 'ws')}/playmesh`, {
+      localAddress,
+      perMessageDeflate: false,
+    }));
     return new Promise((resolve, reject) => {
       socket.on('error', reject).on('close', () => reject(new Error('The hub closed the socket.')));
       socket.on('message', (bytes: Buffer) => {
@@ -37,6 +40,15 @@ export class BareClient {
     const linkKey = randomBytes(32).toString('hex');
     const player = this.#keys.publicKey.export({ format: 'der', type: 'spki' }).subarray(-32).toString('hex');
     const proof = sign(null, provedBytes(nonce, linkKey), this.#keys.privateKey).toString('hex');
-    this.send({ type: 'hello', version: WIRE_VERSION, incarnation: 1, attempt: 0, player, linkKey, proof, earlier: this.certificate });
+    this.send({
+      type: 'hello',
+      version: WIRE_VERSION,
+      incarnation: 1,
+      attempt: 0,
+      player,
+      linkKey,
+      proof,
+      earlier: this.certificate,
+    });
   }
 }

@@ -13,7 +13,9 @@ async function floodRoutes(agent: Agent): Promise<void> {
   for (;;) {
     sent.requests++;
     await new Promise((done) => {
-      const asking = request(`${url}/api/ladders/page`, { method: 'POST', agent }, (response) => response.resume().on('close', done));
+      const asking = request(`${url}/api/ladders/page`, { method: 'POST', agent }, (response) =>
+        response.resume().on('close', done),
+      );
       asking.on('error', done).end('{"game":"any"}');
     });
   }
@@ -34,7 +36,8 @@ async function floodSockets(): Promise<void> {
 // A real flooder has its own machine, and takes no processor time from the hub's.
 setPriority(19);
 process.on('SIGUSR2', () => {
-  for (let lane = 0; lane < LANES; lane++) void Promise.all([floodRoutes(new Agent({ localAddress: ADDRESS, keepAlive: true })), floodSockets()]);
+  for (let lane = 0; lane < LANES; lane++)
+    void Promise.all([floodRoutes(new Agent({ localAddress: ADDRESS, keepAlive: true })), floodSockets()]);
 });
 process.on('SIGTERM', () => process.stdout.write(`${JSON.stringify(sent)}\n`, () => process.exit()));
 setTimeout(() => process.exit(1), 300_000);

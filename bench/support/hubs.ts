@@ -46,7 +46,9 @@ export class Workshop {
     const root = this.folder(inRepository('node_modules/.cache'));
     const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
     const flags = ['--noCheck', '--declaration', 'false', '--declarationMap', 'false', '--outDir', join(root, 'dist')];
-    execFileSync(process.execPath, [tsc, '--project', inRepository('tsconfig.build.json'), ...flags], { stdio: 'inherit' });
+    execFileSync(process.execPath, [tsc, '--project', inRepository('tsconfig.build.json'), ...flags], {
+      stdio: 'inherit',
+    });
     copyFileSync(inRepository('package.json'), join(root, 'package.json'));
     return join(root, 'dist/cli/main.js');
   }

@@ -13,7 +13,22 @@ import { gamesOf } from '../platform/node/user-module.js';
 import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
 import { partitionOf, serveRegion } from './serve-region.js';
 
-const OWN_HUB_FLAGS = ['port', 'host', 'files', 'stun', 'turn', 'turnSecret', 'queues', 'locationFile', 'games', 'origins', 'trustProxy', 'log', 'config', 'adminToken'];
+const OWN_HUB_FLAGS = [
+  'port',
+  'host',
+  'files',
+  'stun',
+  'turn',
+  'turnSecret',
+  'queues',
+  'locationFile',
+  'games',
+  'origins',
+  'trustProxy',
+  'log',
+  'config',
+  'adminToken',
+];
 const ROOMS_ONLY_FLAGS = ['dataDir', 'maxRooms', 'maxSaves', 'saveEvery', 'closeEmpty', 'drain', 'shards', 'mirrors'];
 const CLOSINGS = { empty: 'it was empty', ended: 'the game ended', failed: 'of an error', stopped: 'the server stops' };
 

@@ -53,7 +53,9 @@ describeWith(['initdb', 'redis-server'], 'a cluster', () => {
     await ada.friends.request({ account: bob.id });
     await bob.friends.accept({ account: ada.id });
     expect((await ada.friends.list()).friends).toMatchObject([{ isOnline: true }]);
-    const [{ code }] = await Promise.all([ada, bob].map(({ peer }) => findMatch(peer, { name: 'q', players: 2, runsOn: 'hub', ladder: 'duel' })));
+    const [{ code }] = await Promise.all(
+      [ada, bob].map(({ peer }) => findMatch(peer, { name: 'q', players: 2, runsOn: 'hub', ladder: 'duel' })),
+    );
     expect(await playDuel([ada, bob], ada, { code })).toMatchObject({ state: 'agreed' });
 
     const dataDir = temporaryFolder();
@@ -85,7 +87,10 @@ describeWith(['initdb', 'redis-server'], 'a cluster', () => {
     onTestFinished(() => balancer.close());
     const [ada, bob] = [await guestAt(balancer.url), await guestAt(balancer.url)];
     const { id: lobby } = await ada.lobbies.create({ game: 'duel', name: 'x' });
-    const leader = async () => (await until(() => expect(labs.some(({ backend }) => backend.core.isLeading)).toBe(true)), labs.find(({ backend }) => backend.core.isLeading));
+    const leader = async () => (
+      await until(() => expect(labs.some(({ backend }) => backend.core.isLeading)).toBe(true)),
+      labs.find(({ backend }) => backend.core.isLeading)
+    );
     const faults = [
       async () => labs.splice(labs.indexOf(await leader()), 1)[0].hub.close(),
       () => redis.restart(() => until(async () => expect((await fetch(`${labs[0].url}/readyz`)).status).toBe(503))),
@@ -100,6 +105,8 @@ describeWith(['initdb', 'redis-server'], 'a cluster', () => {
       await expectRelay(await Promise.all(labs.map(({ url }) => testPeer(url, { relayOnly: true }))));
     }
     await until(() => bob.lobbies.join({ lobby }));
-    await until(async () => expect((await bob.lobbies.say({ text: 'hello' })) && ada.saw('chat').length).toBeGreaterThan(0));
+    await until(async () =>
+      expect((await bob.lobbies.say({ text: 'hello' })) && ada.saw('chat').length).toBeGreaterThan(0),
+    );
   });
 });

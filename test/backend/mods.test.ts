@@ -18,7 +18,8 @@ onBothDatabases((open) => {
   test('versions are chosen to suit each other, a lobby pins them, and a name and a version are for good', async () => {
     const lab = await open();
     const [ada, bob] = await lab.members('Ada', 'Bob');
-    const publish = (name, version, dependencies) => ada.mods.publish({ name, version, dependencies, files: { ...small(name + version), 'empty': new Uint8Array() } });
+    const publish = (name, version, dependencies) =>
+      ada.mods.publish({ name, version, dependencies, files: { ...small(name + version), empty: new Uint8Array() } });
     for (const version of ['1.0.0', '1.10.0', '1.9.0', '2.0.0']) await publish('base', version);
     await publish('maps', '1.0.0', { base: '^1' });
     await publish('maps', '2.0.0', { base: '^2' });
@@ -45,14 +46,23 @@ test('a mod comes from peers before the hub, an update costs little, and what is
   const [first, second] = [await lab.guest(), await lab.guest({ dataDir })];
   await first.mods.prefetch({ maps: '1' });
   const shared = await fetched(second, { maps: '1' });
-  expect(shared).toMatchObject({ hash: hashOf(big), doneBytes: big.length, totalBytes: big.length, fromPeersBytes: big.length });
+  expect(shared).toMatchObject({
+    hash: hashOf(big),
+    doneBytes: big.length,
+    totalBytes: big.length,
+    fromPeersBytes: big.length,
+  });
   expect(shared.fromHubBytes).toBeLessThan(10_000);
 
   await second.peer.close();
   const edited = Buffer.concat([big.subarray(0, 700_000), Buffer.from('new'), big.subarray(700_000)]);
   await ada.mods.publish({ name: 'maps', version: '1.1.0', files: { 'maps/big.bin': edited } });
   const again = await lab.guest({ dataDir });
-  expect(await fetched(again, { maps: '1.0' })).toMatchObject({ hash: hashOf(big), fromHubBytes: 0, fromPeersBytes: 0 });
+  expect(await fetched(again, { maps: '1.0' })).toMatchObject({
+    hash: hashOf(big),
+    fromHubBytes: 0,
+    fromPeersBytes: 0,
+  });
   const update = await fetched(again, { maps: '1' });
   expect([update.hash, update.fromHubBytes < 100_000]).toEqual([hashOf(edited), true]);
 });
@@ -63,28 +73,60 @@ test('an aborted fetch resumes, and a bad chunk is fetched again elsewhere', asy
   const liar = await lab.guest();
   // A disk that hands this test the very chunks that the peer serves.
   const cached = new Map();
-  liar.peer.env.openDisk = async () => ({ read: async () => cached, write: async () => 'written', close: async () => undefined });
+  liar.peer.env.openDisk = async () => ({
+    read: async () => cached,
+    write: async () => 'written',
+    close: async () => undefined,
+  });
   const stop = new AbortController();
-  await refused(liar.mods.fetch({ maps: '1' }, { signal: stop.signal, onProgress: ({ doneBytes }) => doneBytes > 0 && stop.abort() }), 'aborted');
+  await refused(
+    liar.mods.fetch(
+      { maps: '1' },
+      { signal: stop.signal, onProgress: ({ doneBytes }) => doneBytes > 0 && stop.abort() },
+    ),
+    'aborted',
+  );
   const resumed = await fetched(liar, { maps: '1' });
   expect([resumed.hash, resumed.fromHubBytes < big.length]).toEqual([hashOf(big), true]);
 
   for (const chunk of cached.values()) if (chunk.length > 2000) chunk[1000] ^= 1;
   const misled = await fetched(await lab.guest(), { maps: '1' });
-  expect([misled.hash, misled.fromPeersBytes > 0, misled.fromHubBytes > big.length / 2]).toEqual([hashOf(big), true, true]);
+  expect([misled.hash, misled.fromPeersBytes > 0, misled.fromHubBytes > big.length / 2]).toEqual([
+    hashOf(big),
+    true,
+    true,
+  ]);
 });
 
-test.each(['../up', '/etc/passwd', 'a/../../b', 'a\\b', 'C:/a', 'a//b', './a', 'a/', 'nul.txt', 'a. ', 'a\0b', 'README.txt', 'readme.txt/a'])(
-  'the path %j is refused by the publisher and by the hub',
-  async (path) => {
-    const lab = await openHub();
-    const ada = await lab.member('Ada');
-    await refused(ada.mods.publish({ name: 'a', version: '1.0.0', files: { ...small('x'), [path]: new Uint8Array() } }), 'bad-mod');
-    const files = ['readme.txt', path].map((each) => ({ path: each, chunks: [] }));
-    const manifest = Buffer.from(await signManifest({ name: 'a', version: '1.0.0', dependencies: [], files }, ada.peer.key)).toString('base64');
-    expect(await rawRoutes(lab.url, await tokenOf(lab, ada))('/api/mods/announce', { manifest })).toMatchObject({ status: 400 });
-  },
-);
+test.each([
+  '../up',
+  '/etc/passwd',
+  'a/../../b',
+  'a\\b',
+  'C:/a',
+  'a//b',
+  './a',
+  'a/',
+  'nul.txt',
+  'a. ',
+  'a\0b',
+  'README.txt',
+  'readme.txt/a',
+])('the path %j is refused by the publisher and by the hub', async (path) => {
+  const lab = await openHub();
+  const ada = await lab.member('Ada');
+  await refused(
+    ada.mods.publish({ name: 'a', version: '1.0.0', files: { ...small('x'), [path]: new Uint8Array() } }),
+    'bad-mod',
+  );
+  const files = ['readme.txt', path].map((each) => ({ path: each, chunks: [] }));
+  const manifest = Buffer.from(
+    await signManifest({ name: 'a', version: '1.0.0', dependencies: [], files }, ada.peer.key),
+  ).toString('base64');
+  expect(await rawRoutes(lab.url, await tokenOf(lab, ada))('/api/mods/announce', { manifest })).toMatchObject({
+    status: 400,
+  });
+});
 
 test('an account has a quota, and a manifest that the hub has altered is refused', async () => {
   const lab = await openHub({ modStorage: { bytesPerAccount: 1000 } });
@@ -94,7 +136,13 @@ test('an account has a quota, and a manifest that the hub has altered is refused
   const fake = 'f'.repeat(64);
   await lab.backend.transact(async ({ db }) => {
     const { bytes } = await db.selectFrom('blobs').selectAll().where('hash', '=', id).executeTakeFirst();
-    await db.insertInto('blobs').values({ hash: fake, bytes: Buffer.from(Buffer.from(bytes).toString('latin1').replace('readme', 'hacked'), 'latin1') }).execute();
+    await db
+      .insertInto('blobs')
+      .values({
+        hash: fake,
+        bytes: Buffer.from(Buffer.from(bytes).toString('latin1').replace('readme', 'hacked'), 'latin1'),
+      })
+      .execute();
     await db.updateTable('mods').set({ id: fake }).execute();
   });
   await expect(ada.mods.fetch({ a: '1' })).rejects.toThrow('signature does not hold');

@@ -29,11 +29,23 @@ async function startProvider() {
 async function visit(player, login) {
   const cookies = new Map();
   let { url } = await player.accounts.startOpenId({ provider: 'club' });
-  for (let body; !url.startsWith(redirectUri); ) {
-    const response = await fetch(url, { method: body ? 'POST' : 'GET', body, redirect: 'manual', headers: { cookie: [...cookies.values()].join('; ') } });
-    for (const [pair] of response.headers.getSetCookie().map((cookie) => cookie.split(';'))) cookies.set(pair.split('=')[0], pair);
+  for (let body; !url.startsWith(redirectUri);) {
+    const response = await fetch(url, {
+      method: body ? 'POST' : 'GET',
+      body,
+      redirect: 'manual',
+      headers: { cookie: [...cookies.values()].join('; ') },
+    });
+    for (const [pair] of response.headers.getSetCookie().map((cookie) => cookie.split(';')))
+      cookies.set(pair.split('=')[0], pair);
     const location = response.headers.get('location');
-    body = location ? undefined : new URLSearchParams({ prompt: /name="prompt" value="(\w+)"/.exec(await response.text())[1], login, password: 'any' });
+    body = location
+      ? undefined
+      : new URLSearchParams({
+          prompt: /name="prompt" value="(\w+)"/.exec(await response.text())[1],
+          login,
+          password: 'any',
+        });
     url = new URL(location ?? url, url).href;
   }
   return url;
@@ -51,7 +63,10 @@ onBothDatabases((open) => {
     expect(await first.accounts.finishOpenId({ url })).toMatchObject({ id: first.id, name: 'ada', hasPassword: false });
     await refused(first.accounts.finishOpenId({ url }), 'sign-in-failed');
 
-    await refused(second.accounts.finishOpenId({ url: (await visit(second, 'ada')).replace('code=', 'code=x') }), 'sign-in-failed');
+    await refused(
+      second.accounts.finishOpenId({ url: (await visit(second, 'ada')).replace('code=', 'code=x') }),
+      'sign-in-failed',
+    );
     await second.accounts.finishOpenId({ url: await visit(second, 'ada') });
     expect((await second.accounts.progress()).data).toBe(7);
     await member('Bob');

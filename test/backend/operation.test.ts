@@ -24,21 +24,36 @@ test("only the listed sites' pages and the hub's own may use it", async () => {
   for (const origin of ['https://game.example', url, 'https://game.example.evil.test', 'null']) {
     const response = await fetch(`${url}/api/shop/list`, { method: 'OPTIONS', headers: { origin } });
     const socket = new WebSocket(`${url.replace('http', 'ws')}/playmesh`, { origin });
-    answers.push([response.headers.has('access-control-allow-origin'), await once(socket, 'open').then(() => true, () => false)]);
+    answers.push([
+      response.headers.has('access-control-allow-origin'),
+      await once(socket, 'open').then(
+        () => true,
+        () => false,
+      ),
+    ]);
     socket.terminate();
   }
-  expect(answers).toEqual([[true, true], [true, true], [false, false], [false, false]]);
+  expect(answers).toEqual([
+    [true, true],
+    [true, true],
+    [false, false],
+    [false, false],
+  ]);
 });
 
 test("one address's or player's requests are limited, and nobody else's", async () => {
   const { url, guest } = await openHub({ limits: { requestsPerSecondPerAddress: 1, requestsPerSecondPerPlayer: 1 } });
-  const statuses = await Promise.all(Array.from({ length: 40 }, async () => (await fetch(`${url}/healthz`, from('192.0.2.1'))).status));
+  const statuses = await Promise.all(
+    Array.from({ length: 40 }, async () => (await fetch(`${url}/healthz`, from('192.0.2.1'))).status),
+  );
   expect(new Set(statuses)).toEqual(new Set([200, 429]));
   expect((await fetch(`${url}/healthz`, from('192.0.2.2'))).status).toBe(200);
   const [greedy, other] = [await guest(), await guest()];
   await refused(Promise.all(Array.from({ length: 40 }, () => greedy.accounts.me())), 'rate-limited');
   expect((await other.accounts.me()).id).toBe(other.id);
-  expect(await (await fetch(`${url}/metrics`)).text()).toMatch(/playmesh_peers 2\n[^]*playmesh_request_seconds_count\{route="\/api\/accounts\/me",status="429"\}/);
+  expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
+    /playmesh_peers 2\n[^]*playmesh_request_seconds_count\{route="\/api\/accounts\/me",status="429"\}/,
+  );
 });
 
 test('a socket that floods is cut, and its address waits for the next', async () => {
@@ -68,7 +83,9 @@ test('peers connect and drop 1,000 times against 10 slots: the count returns to 
   }));
 
 test('an address and a player each have so many peers, and share a relay budget', async () => {
-  const { hub } = await openHub({ limits: { peersPerAddress: 2, peersPerPlayer: 2, relayBytesPerSecondPerAddress: 1000 } });
+  const { hub } = await openHub({
+    limits: { peersPerAddress: 2, peersPerPlayer: 2, relayBytesPerSecondPerAddress: 1000 },
+  });
   const enter = async (address, playerNumber) => {
     const client = await rawClient(hub, from(address).headers);
     if (playerNumber) await client.sayHello(undefined, { playerNumber });
@@ -77,7 +94,8 @@ test('an address and a player each have so many peers, and share a relay budget'
   };
   const [first, second] = [await enter('192.0.2.1', 1), await enter('192.0.2.1', 1)];
   expect([(await enter('192.0.2.1')).id, (await enter('192.0.2.2', 1)).id]).toEqual([undefined, undefined]);
-  for (let count = 0; count < 200; count++) first.send({ type: 'relay', peer: second.id, envelope: new Uint8Array(1000) });
+  for (let count = 0; count < 200; count++)
+    first.send({ type: 'relay', peer: second.id, envelope: new Uint8Array(1000) });
   await until(() => expect(hub.stats.dropped.overLimit).toBeGreaterThan(100));
   first.socket.close();
   await until(() => expect(hub.stats.peers).toBe(1));
@@ -115,7 +133,10 @@ test('the command logs JSON without secrets or text, and on SIGTERM says that it
   const [folder, ADMIN_TOKEN] = [temporaryFolder(), 'the-admins-own-token'];
   const config = join(folder, 'my config.mjs');
   writeFileSync(config, "export default { shop: [{ sku: 'hat', name: 'Hat' }], log: 'silent' };");
-  const hub = await spawnHub(['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '1500'], { ADMIN_TOKEN });
+  const hub = await spawnHub(
+    ['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '1500'],
+    { ADMIN_TOKEN },
+  );
   onTestFinished(() => hub.stop());
   const ada = await guestAt(hub.url);
   await ada.accounts.signUp({ name: 'Forger","level":"fatal', password: 'hush hush hush' });
@@ -129,8 +150,14 @@ test('the command logs JSON without secrets or text, and on SIGTERM says that it
   await refused(connect(hub.url), 'hub-unreachable');
   await ended;
   expect(hub.child.exitCode).toBe(0);
-  const lines = hub.output().trim().split('\n').filter((line) => !line.startsWith('The hub is at'));
-  expect(lines.map((line) => JSON.parse(line).msg)).toEqual(expect.arrayContaining(['listening', 'request', 'draining', 'closed']));
+  const lines = hub
+    .output()
+    .trim()
+    .split('\n')
+    .filter((line) => !line.startsWith('The hub is at'));
+  expect(lines.map((line) => JSON.parse(line).msg)).toEqual(
+    expect.arrayContaining(['listening', 'request', 'draining', 'closed']),
+  );
   expect(hub.output()).not.toMatch(new RegExp(`hush|Forger|${ADMIN_TOKEN}|${key}|eyJ`));
 });
 
@@ -140,7 +167,9 @@ describeWith(['nginx'], 'behind nginx', () => {
     writeFileSync(join(folder, 'index.html'), 'the game');
     const { hub } = await openHub({ files: folder });
     const url = await onFreePort(async (port) => {
-      const temporaries = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
+      const temporaries = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+        (name) => `${name}_temp_path ${name};`,
+      );
       writeFileSync(
         join(folder, 'nginx.conf'),
         `daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}
@@ -149,7 +178,11 @@ describeWith(['nginx'], 'behind nginx', () => {
           proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;
           proxy_set_header Host $http_host; proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for; } } }`,
       );
-      const nginx = await startDaemon(findProgram('nginx'), ['-e', 'stderr', '-p', folder, '-c', 'nginx.conf'], /getrlimit/);
+      const nginx = await startDaemon(
+        findProgram('nginx'),
+        ['-e', 'stderr', '-p', folder, '-c', 'nginx.conf'],
+        /getrlimit/,
+      );
       onTestFinished(() => nginx.stop());
       return `http://127.0.0.1:${port}/games/one`;
     });

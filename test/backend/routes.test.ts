@@ -10,7 +10,12 @@ const AFAR = { 'x-forwarded-for': '192.0.2.1' };
 async function routesOf(url) {
   const { paths } = await (await fetch(`${url}/openapi.json`)).json();
   return Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, entry]) => ({ path, method, role: entry['x-role'], schema: entry.requestBody?.content['application/json'].schema })),
+    Object.entries(methods).map(([method, entry]) => ({
+      path,
+      method,
+      role: entry['x-role'],
+      schema: entry.requestBody?.content['application/json'].schema,
+    })),
   );
 }
 
@@ -18,8 +23,12 @@ async function routesOf(url) {
 function exampleOf(schema, known, name = '') {
   if (schema.enum || schema.const) return schema.const ?? schema.enum[0];
   if (schema.oneOf) return exampleOf(schema.oneOf[0], known);
-  if (schema.type === 'object') return Object.fromEntries((schema.required ?? []).map((key) => [key, exampleOf(schema.properties[key], known, key)]));
-  if (schema.type !== 'string') return { integer: Math.max(1, schema.minimum ?? 0), boolean: true, array: [] }[schema.type] ?? null;
+  if (schema.type === 'object')
+    return Object.fromEntries(
+      (schema.required ?? []).map((key) => [key, exampleOf(schema.properties[key], known, key)]),
+    );
+  if (schema.type !== 'string')
+    return { integer: Math.max(1, schema.minimum ?? 0), boolean: true, array: [] }[schema.type] ?? null;
   const [, digits] = /\{(\d+)\}\$$/.exec(schema.pattern ?? '') ?? [];
   return known[name] ?? (digits ? 'a'.repeat(digits) : name === 'url' ? 'http://127.0.0.1/' : 'abcdefgh');
 }
@@ -27,11 +36,22 @@ function exampleOf(schema, known, name = '') {
 test('every route lets in the roles that its description names, and no other', async () => {
   const lab = await openHub({ limits, paymentSecret: 'A'.repeat(32) });
   const [guest, member, banned] = [await lab.guest(), await lab.member('Ada'), await lab.member('Bob')];
-  const tokens = { guest: await tokenOf(lab, guest), member: await tokenOf(lab, member), banned: await tokenOf(lab, banned) };
+  const tokens = {
+    guest: await tokenOf(lab, guest),
+    member: await tokenOf(lab, member),
+    banned: await tokenOf(lab, banned),
+  };
   await lab.admin.ban({ account: banned.id });
   const forged = tokens.guest.replace(/\.[^.]+\./, `.${tokens.member.split('.')[1]}.`);
   const callers = { nobody: undefined, forged, ...tokens, admin: lab.hub.adminToken };
-  const admitted = { anyone: Object.keys(callers), player: ['guest', 'member'], member: ['member'], monitor: ['admin'], admin: ['admin'], provider: [] };
+  const admitted = {
+    anyone: Object.keys(callers),
+    player: ['guest', 'member'],
+    member: ['member'],
+    monitor: ['admin'],
+    admin: ['admin'],
+    provider: [],
+  };
   const routes = await routesOf(lab.url);
   expect(routes.length).toBeGreaterThan(90);
   // These two would change the callers' roles.
@@ -40,11 +60,16 @@ test('every route lets in the roles that its description names, and no other', a
     const letIn = [];
     for (const [caller, token] of Object.entries(callers)) {
       const headers = { ...AFAR, ...(token && { authorization: `Bearer ${token}` }) };
-      const response = await fetch(lab.url + path, { method: method.toUpperCase(), headers, body: schema && JSON.stringify(exampleOf(schema, {})) });
+      const response = await fetch(lab.url + path, {
+        method: method.toUpperCase(),
+        headers,
+        body: schema && JSON.stringify(exampleOf(schema, {})),
+      });
       const text = await response.text();
       expect(response.status, `${path} as ${caller}: ${text}`).toBeLessThan(500);
       const { code, field } = response.ok ? {} : JSON.parse(text).error;
-      if (field !== 'authorization' && !['bad-signature', 'banned', 'sign-up-required'].includes(code)) letIn.push(caller);
+      if (field !== 'authorization' && !['bad-signature', 'banned', 'sign-up-required'].includes(code))
+        letIn.push(caller);
     }
     expect(letIn, path).toEqual(admitted[role]);
   }
@@ -58,17 +83,35 @@ onBothDatabases((open) => {
     const { id: clan } = await ada.clans.create({ name: 'x' });
     const { id: tournament } = await ada.tournaments.create({ name: 'x', game: 'duel', format: 'round-robin' });
     const known = { account: bob.id, lobby, clan, tournament };
-    const posts = { player: rawRoutes(lab.url, await tokenOf(lab, ada)), admin: rawRoutes(lab.url, lab.hub.adminToken) };
-    const nasty = ['\0', '\ud800', `'"; --%_\\`, '', -1, 2 ** 53 - 1, JSON.parse('{"__proto__": 1, "constructor": 1}'), { a: '\0' }, [['\0']], null];
+    const posts = {
+      player: rawRoutes(lab.url, await tokenOf(lab, ada)),
+      admin: rawRoutes(lab.url, lab.hub.adminToken),
+    };
+    const nasty = [
+      '\0',
+      '\ud800',
+      `'"; --%_\\`,
+      '',
+      -1,
+      2 ** 53 - 1,
+      JSON.parse('{"__proto__": 1, "constructor": 1}'),
+      { a: '\0' },
+      [['\0']],
+      null,
+    ];
     const values = [...nasty, ...fc.sample(fc.jsonValue({ maxDepth: 2 }), { seed: 1, numRuns: 8 })];
     // Without those that hash a password, or that would undo the set-up.
-    const routes = (await routesOf(lab.url)).filter(({ path }) => /^\/api\/(?!.*\/(signUp|signOut|setPassword|leave|cancel|cancelTournament|ban)$)/.test(path));
+    const routes = (await routesOf(lab.url)).filter(({ path }) =>
+      /^\/api\/(?!.*\/(signUp|signOut|setPassword|leave|cancel|cancelTournament|ban)$)/.test(path),
+    );
     let turn = 0;
     for (const { path, role, schema } of routes) {
       const post = posts[role === 'admin' ? 'admin' : 'player'];
       for (const field of [undefined, ...Object.keys(schema.properties)]) {
         // Text that no database takes goes into every field, and the other values take turns.
-        for (const value of field ? [nasty[0], values[turn++ % values.length], values[turn++ % values.length]] : [undefined]) {
+        for (const value of field
+          ? [nasty[0], values[turn++ % values.length], values[turn++ % values.length]]
+          : [undefined]) {
           const { status, error } = await post(path, { ...exampleOf(schema, known), ...(field && { [field]: value }) });
           const what = `${path} with ${field} ${JSON.stringify(value)}`;
           expect(status, what).toBeLessThan(500);
@@ -83,14 +126,27 @@ test('malformed, oversized and deeply nested bodies are refused by name', async 
   const lab = await openHub();
   const post = rawRoutes(lab.url, await tokenOf(lab, await lab.guest()));
   const answers = [];
-  for (const body of ['{"data":', '[]', Uint8Array.of(34, 0xff, 34), '{"dta":1}', '{"data":1,"version":"1"}', `{"data":${'['.repeat(30_000)}${']'.repeat(30_000)}}`, `{"data":"${'x'.repeat(70_000)}"}`]) {
+  for (const body of [
+    '{"data":',
+    '[]',
+    Uint8Array.of(34, 0xff, 34),
+    '{"dta":1}',
+    '{"data":1,"version":"1"}',
+    `{"data":${'['.repeat(30_000)}${']'.repeat(30_000)}}`,
+    `{"data":"${'x'.repeat(70_000)}"}`,
+  ]) {
     const { status, error } = await post('/api/accounts/saveProgress', body);
     answers.push(`${status} ${error.field}`);
   }
   expect(answers).toEqual(['400 body', '400 body', '400 body', '400 dta', '400 version', '400 data', '413 body']);
   const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(8192)) });
   const stop = new AbortController();
-  expect((await fetch(`${lab.url}/api/shop/list`, { method: 'POST', body: endless, duplex: 'half', signal: stop.signal })).status).toBe(413);
+  expect(
+    (await fetch(`${lab.url}/api/shop/list`, { method: 'POST', body: endless, duplex: 'half', signal: stop.signal }))
+      .status,
+  ).toBe(413);
   stop.abort();
-  expect([(await post('/api/shop/steal')).status, (await fetch(`${lab.url}/api/shop/list`)).status]).toEqual([404, 405]);
+  expect([(await post('/api/shop/steal')).status, (await fetch(`${lab.url}/api/shop/list`)).status]).toEqual([
+    404, 405,
+  ]);
 });

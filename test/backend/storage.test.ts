@@ -13,7 +13,9 @@ const files = { 'a.bin': Uint8Array.from({ length: 50_000 }, (_, at) => (at * at
 async function run(...args) {
   const log = vi.spyOn(console, 'log').mockImplementation(() => undefined);
   onTestFinished(() => log.mockRestore());
-  await databaseCommand().parseAsync([...args, ...(args.includes('--database-url') ? [] : ['--database-url', ''])], { from: 'user' });
+  await databaseCommand().parseAsync([...args, ...(args.includes('--database-url') ? [] : ['--database-url', ''])], {
+    from: 'user',
+  });
   return log.mock.lastCall[0];
 }
 
@@ -34,10 +36,15 @@ async function fill(lab) {
     const again = await copy.guest();
     expect([copy.hub.adminToken, again.peer.hub.credentials.certificate.hubKey]).toEqual([adminToken, hubKey]);
     expect(await again.accounts.signIn({ name: 'äda', password: 'correct horse' })).toMatchObject({ id: ada.id });
-    expect([(await again.accounts.progress()).data, (await again.wallet.get()).balances.coins]).toEqual([[1.5, '\0😀'], 999_999_999_999]);
+    expect([(await again.accounts.progress()).data, (await again.wallet.get()).balances.coins]).toEqual([
+      [1.5, '\0😀'],
+      999_999_999_999,
+    ]);
     expect(Buffer.compare((await again.mods.fetch({ maps: '1' }))[0].files.get('a.bin'), files['a.bin'])).toBe(0);
     expect(await copy.admin.batches()).toMatchObject([{ issued: 450 }]);
-    expect(await copy.admin.grant({ account: ada.id, goods: { coins: 999_999_999_999 }, key: 'a' })).toMatchObject({ isRepeat: true });
+    expect(await copy.admin.grant({ account: ada.id, goods: { coins: 999_999_999_999 }, key: 'a' })).toMatchObject({
+      isRepeat: true,
+    });
     await refused(connect(copy.url, { dataDir: outlaw }), 'revoked');
   };
 }
@@ -71,7 +78,9 @@ test('what is no backup, or only part of one, is refused, and the folder can sti
   const whole = readFileSync(join(folder, 'whole'));
   for (const [name, bytes] of Object.entries({ empty: '', text: 'hello', half: whole.subarray(0, whole.length / 2) })) {
     writeFileSync(join(folder, name), bytes);
-    await expect(run('restore', join(folder, name), '--data-dir', target), name).rejects.toMatchObject({ code: expect.stringMatching(/^bad-(file|database)$/) });
+    await expect(run('restore', join(folder, name), '--data-dir', target), name).rejects.toMatchObject({
+      code: expect.stringMatching(/^bad-(file|database)$/),
+    });
   }
   await refused(run('backup', join(folder, 'none'), '--data-dir', join(folder, 'typo')), 'bad-data-folder');
   await run('restore', join(folder, 'whole'), '--data-dir', target);
@@ -86,7 +95,12 @@ describeWith(['initdb'], 'with PostgreSQL', () => {
   const database = usePostgres();
 
   test('the file moves to PostgreSQL, and a backup of that comes back to a file', async () => {
-    const [dataDir, back, file, databaseUrl] = [temporaryFolder(), temporaryFolder(), join(temporaryFolder(), 'backup'), await database()];
+    const [dataDir, back, file, databaseUrl] = [
+      temporaryFolder(),
+      temporaryFolder(),
+      join(temporaryFolder(), 'backup'),
+      await database(),
+    ];
     const lab = await openHub({ dataDir });
     const expectWhole = await fill(lab);
     await lab.hub.close();

@@ -35,7 +35,10 @@ test('after a longer split each side has seen the other drop out, and neither gi
     for (const [seat, player] of group.entries()) {
       expect([player.saw('resync'), player.match.roster.map((member) => member.seat)]).toEqual([[], [seat]]);
       const [{ tick }] = player.saw('leave');
-      expect((await verifyReplay(await saveReplay(player.match))).seats[1 - seat]).toMatchObject({ ending: 'dropped', to: tick });
+      expect((await verifyReplay(await saveReplay(player.match))).seats[1 - seat]).toMatchObject({
+        ending: 'dropped',
+        to: tick,
+      });
     }
   }));
 
@@ -48,7 +51,7 @@ test('a player who reloads cannot come back', () =>
     await expect(again).rejects.toMatchObject({ code: 'seat-lost' });
   }));
 
-test("a desync is reported, and the one who is outvoted keeps its own state", () =>
+test('a desync is reported, and the one who is outvoted keeps its own state', () =>
   run(async (sim) => {
     const drift = (seat) => ({ also: (state, _, { tick }) => void (seat === 2 && tick === 100 && state.sum++) });
     const group = await players(sim, 3, { options: ranked, game: drift });
@@ -59,7 +62,12 @@ test("a desync is reported, and the one who is outvoted keeps its own state", ()
 
 test.each([{ lateJoin: true }, { record: false }, { holdSeatMs: 1000 }])('%j contradicts it', (rule) =>
   run(async (sim) => {
-    const joining = joinMatch(await sim.connect(), tally().game, { code: 'A', input: () => ({}), ranked: true, ...rule });
+    const joining = joinMatch(await sim.connect(), tally().game, {
+      code: 'A',
+      input: () => ({}),
+      ranked: true,
+      ...rule,
+    });
     await expect(joining).rejects.toMatchObject({ code: 'bad-option' });
   }),
 );

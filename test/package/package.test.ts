@@ -185,7 +185,9 @@ describe('importing every entry point', () => {
   test("for a browser needs nothing of Node's, and starts none where there is no page", async () => {
     const ids = await bundle('client', {});
     expect(ids).toContain('./webrtc.js');
-    expect(ids.filter((id) => id.startsWith('node:') || [...builtinModules, 'ws', 'sirv', 'zod'].includes(id))).toEqual([]);
+    expect(ids.filter((id) => id.startsWith('node:') || [...builtinModules, 'ws', 'sirv', 'zod'].includes(id))).toEqual(
+      [],
+    );
     expect(await importing('imports.js', 'bare', './client/client.js')).toEqual(HARMLESS);
   });
 });

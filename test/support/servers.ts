@@ -163,7 +163,9 @@ export async function spawnHub(
 }
 
 /** Gives connections to the hubs in turn, and passes over one that refuses, as nginx does. */
-export async function startBalancer(hubs: readonly string[]): Promise<{ url: string; readonly bytesFromHubs: number; close(): void }> {
+export async function startBalancer(
+  hubs: readonly string[],
+): Promise<{ url: string; readonly bytesFromHubs: number; close(): void }> {
   let bytesFromHubs = 0;
   const sockets = new Set<Socket>();
   const track = (socket: Socket): Socket => (

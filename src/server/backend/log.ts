@@ -17,7 +17,12 @@ export function openLog(settings: Settings): Logger {
     secrets.reduce<string>((clean, secret) => (secret ? clean.replaceAll(secret, '[secret]') : clean), text);
   // Libraries hang rows, requests and tokens on their errors, so only these parts of one are kept.
   const err = (error: unknown): object => {
-    const { name, message, stack = '', code }: NodeJS.ErrnoException = error instanceof Error ? error : new Error(String(error));
+    const {
+      name,
+      message,
+      stack = '',
+      code,
+    }: NodeJS.ErrnoException = error instanceof Error ? error : new Error(String(error));
     return { type: name, code, message: scrub(message), stack: scrub(stack) };
   };
   const options = {
