@@ -1,7 +1,7 @@
 // `npm start`: builds the examples and serves them with a hub, on PORT and HOST, and is the arena's dedicated server.
 // It is the commons' keeper too, unless told `--no-keeper`, and with `--bots COUNT` it fills the commons.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -81,6 +81,18 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
   });
 }
 
+/** What is built is removed on exit, unless it is to be kept in `keptIn`. If that exists, it is served as it is. */
+async function buildFiles(lanAddress: string | undefined, keptIn = ''): Promise<string> {
+  if (existsSync(keptIn)) return keptIn;
+  // A directory for each run, so that two at once do not build over each other.
+  const files = mkdtempSync(keptIn || join(tmpdir(), 'playmesh-examples-'));
+  process.on('exit', () => rmSync(files, { recursive: true, force: true }));
+  await buildExamples(files, lanAddress);
+  await buildDoctorPage(join(files, 'playmesh/doctor.html'));
+  if (keptIn) renameSync(files, keptIn);
+  return keptIn || files;
+}
+
 async function serveArena(hubUrl: string, serverKey: string): Promise<Peer> {
   const peer = await connect(hubUrl);
   peer.on('error', ({ message }) => console.error(message));
@@ -119,16 +131,12 @@ async function start(): Promise<void> {
   const host = isOnLan ? '0.0.0.0' : process.env.HOST || '127.0.0.1';
   const addresses = lanAddresses(host);
 
-  // A directory for each run, so that two at once do not build over each other.
-  const files = mkdtempSync(join(tmpdir(), 'playmesh-examples-'));
-  process.on('exit', () => rmSync(files, { recursive: true, force: true }));
   let close = (): Promise<void> => Promise.resolve();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => void close().finally(() => process.exit(0)));
   }
 
-  await buildExamples(files, addresses[0]);
-  await buildDoctorPage(join(files, 'playmesh/doctor.html'));
+  const files = await buildFiles(addresses[0], process.env.BUILD_DIR);
   // Without a key, any peer could offer to be a server.
   const serverKey = randomUUID();
   const hub = await startHub({ port, host, files, serverKey }).catch((error: unknown) => {

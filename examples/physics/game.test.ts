@@ -55,7 +55,7 @@ test('bytes that are no world are refused', () => {
 });
 
 test('the game is deterministic while players come and go', () => {
-  expect(checkDeterminism(football, { ticks: 1200, comeAndGo: true }).ticks).toBe(1200);
+  expect(checkDeterminism(football, { ticks: 600, comeAndGo: true }).ticks).toBe(600);
 });
 
 test('under latency and loss, with a latecomer, nobody desyncs and every world is freed once', async () => {

@@ -94,13 +94,14 @@ describeInBrowsers('disks', (lab) => {
     const profile = await lab().profile(0);
     const run = await tab(profile);
     const session = await profile.newCDPSession(run.page);
-    await session.send('Storage.overrideQuotaForOrigin', { origin: new URL(links.link).origin, quotaSize: 100_000 });
+    const { origin } = new URL(links.link);
+    await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
     await run('open()');
     const noise = 'Array.from({ length: 50_000 }, Math.random).join()';
-    expect([await run(`write({ small: 'a', huge: ${noise} })`), await run(`write({ later: 'b' })`)]).toEqual([
-      'full',
-      'written',
-    ]);
+    expect(await run(`write({ small: 'a', huge: ${noise} })`)).toBe('full');
+    // Chromium may go on counting what it has rolled back, so only a larger quota is sure to make room.
+    await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 10_000_000 });
+    expect(await run(`write({ later: 'b' })`)).toBe('written');
     await run('disk.close()');
     expect((await run('open()'))[1]).toEqual({ later: 'b' });
   });

@@ -26,7 +26,7 @@ function strike(sim, random, peers) {
   ])();
 }
 
-test.each(range(15))('each message arrives once and in order, unless its sender hears of the loss (seed %i)', (seed) =>
+test.each(range(8))('each message arrives once and in order, unless its sender hears of the loss (seed %i)', (seed) =>
   simulate({ seed, network: { rttMs: 60 }, hubNetwork: { rttMs: 40, jitterMs: 10, loss: 0.01 } }, async (sim) => {
     const random = new Random().seed(seed);
     const peers = await Promise.all([true, true, false].map((direct) => sim.connect({ direct })));

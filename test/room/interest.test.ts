@@ -162,7 +162,9 @@ describe('how often a row is sent', () => {
         sim,
         drifting({ interest: { tables: ['ships'], senses: { sight: { nimbus: 300 } } } }),
       );
-      expect([sends(140), sends(160)]).toEqual([200, 100]);
+      // A snapshot may arrive just either side of an end of the ten seconds.
+      expect(Math.abs(sends(140) - 200)).toBeLessThanOrEqual(1);
+      expect(Math.abs(sends(160) - 100)).toBeLessThanOrEqual(1);
     }));
 
   test('follows its importance under a budget, and none starves', () =>

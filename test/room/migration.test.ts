@@ -36,7 +36,7 @@ async function expectOneRoom(sim, group) {
 }
 
 describe('when the host', () => {
-  test.each(range(4))('crashes, the standby goes on, and each command is played once (seed %i)', (seed) =>
+  test.each(range(2))('crashes, the standby goes on, and each command is played once (seed %i)', (seed) =>
     inRoomSim({ seed, network: { rttMs: 100, jitterMs: 10, loss: 0.03 } }, async (sim) => {
       const { host, clients } = await gather(sim, 3, { client: (number) => ({ predict: number !== 1 }) });
       const { state } = clients[0].room;

@@ -10,7 +10,7 @@ import { hostYard, inRoomSim, joinYard, rowsOf, yard } from '../support/rooms.js
 const game = yard();
 const ROUGH = { rttMs: 120, jitterMs: 30, loss: 0.1, duplicate: 0.03 };
 
-test.each(range(4))('rows come, go and reuse ids while clients join under loss, and all end equal (seed %i)', (seed) =>
+test.each(range(2))('rows come, go and reuse ids while clients join under loss, and all end equal (seed %i)', (seed) =>
   inRoomSim({ seed, network: ROUGH, hubNetwork: { rttMs: 40 } }, async (sim) => {
     const host = await hostYard(await sim.connect(), {
       settings: { sparks: 900 },

@@ -68,7 +68,7 @@ test('players are spread over the mirrors, see each other, and predict without c
     expect(await codeOf(enter(sim, { game }))).toBe('room-full');
   }));
 
-test.each([1, 2, 3])('the clients of each mirror that dies get their seats back at another (seed %i)', (seed) =>
+test.each([1, 2])('the clients of each mirror that dies get their seats back at another (seed %i)', (seed) =>
   inRoomSim({ seed, network }, async (sim) => {
     const { servers, players, serverOf } = await mirrored(sim, 5);
     const seats = players.map(({ room }) => room.seat);

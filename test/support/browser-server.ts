@@ -1,5 +1,8 @@
 // Runs the real `scripts/start.ts`, or another script, as a child process.
 import { spawn } from 'node:child_process';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export interface StartOptions {
@@ -11,7 +14,15 @@ export interface StartOptions {
   env?: Record<string, string>;
 }
 
+/** tsx keeps what it has compiled under TMPDIR, and would compile everything again for each new one. */
+function shareCompiled(directory: string) {
+  const [shared, own] = [tmpdir(), directory].map((folder) => join(folder, `tsx-${process.geteuid?.()}`));
+  mkdirSync(shared, { recursive: true });
+  if (!existsSync(own)) symlinkSync(shared, own, 'junction');
+}
+
 export function runStart({ directory, prefix = [], script = 'scripts/start.ts', args = [], env }: StartOptions) {
+  shareCompiled(directory);
   const [command, ...rest] = [...prefix, process.execPath, '--import', 'tsx', script, ...args];
   const child = spawn(command, rest, {
     cwd: fileURLToPath(new URL('../..', import.meta.url)),

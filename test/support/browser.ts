@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
 import { createNetwork } from './browser-network.js';
 import { runStart } from './browser-server.js';
 
@@ -52,7 +52,8 @@ export class Lab {
   /** `link` is the first that it prints, and `lanLink` the same page as a phone would reach it. */
   async serve(...args: string[]) {
     const { prefix, address } = this.network;
-    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args });
+    const env = { BUILD_DIR: join(inject('builds'), address ?? 'loopback') };
+    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args, env });
     this.#servers.push(server);
     const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = await server.links();
     return { ...server, link, lanLink };

@@ -1,0 +1,23 @@
+// `npm test`: runs the labs, which mostly wait for the clock, beside the other tests, which mostly compute.
+// With arguments it is `vitest run`, which takes one after the other.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+
+const LANES = [['--project=labs'], ['--project=shared', '--project=isolated']];
+
+const vitest = fileURLToPath(new URL('vitest.mjs', import.meta.resolve('vitest/package.json')));
+
+async function run(args) {
+  // Through a pipe, Vitest prints whole lines and leaves the cursor alone.
+  const child = spawn(process.execPath, [vitest, 'run', ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+  child.stdout.pipe(process.stdout);
+  const [code] = await once(child, 'close');
+  return code === 0;
+}
+
+const given = process.argv.slice(2);
+const lanes = given.length > 0 ? [given] : LANES;
+const passes = await Promise.all(lanes.map(run));
+for (const [index, args] of lanes.entries()) console.error(`${passes[index] ? 'Passed' : 'FAILED'}: ${args.join(' ')}`);
+process.exitCode = passes.every(Boolean) ? 0 : 1;
