@@ -14,5 +14,5 @@ chmodSync(new URL('dist/cli/main.js', root), 0o755);
 
 // Imported late, since it may only just have been installed.
 const { tsImport } = await import('tsx/esm/api');
-const { buildDoctorPage } = await tsImport('./doctor-page.ts', import.meta.url);
-await buildDoctorPage(fileURLToPath(new URL('dist/doctor.html', root)));
+const { buildHubPages } = await tsImport('./hub-pages.ts', import.meta.url);
+await buildHubPages(fileURLToPath(new URL('dist', root)));

@@ -34,6 +34,9 @@ export function openAdmin(hub: string, token: string): Admin {
     typeof token,
   );
   const call: Caller = (route, input) => web.post(socket, route, token, input);
-  const tournaments = { value: clientOf('tournaments', call) };
-  return Object.defineProperty(clientOf('admin', call), 'tournaments', tournaments) as unknown as Admin;
+  const areas = {
+    tournaments: { value: clientOf('tournaments', call) },
+    ladders: { value: clientOf('ladders', call) },
+  };
+  return Object.defineProperties(clientOf('admin', call), areas) as unknown as Admin;
 }

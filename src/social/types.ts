@@ -39,6 +39,7 @@ export interface Social extends Emitter<SocialEvents> {
 
 export interface Admin extends Client<Api['admin']> {
   readonly tournaments: Pick<Client<Api['tournaments']>, 'list' | 'get'>;
+  readonly ladders: Pick<Client<Api['ladders']>, 'seasons' | 'page'>;
 }
 
 /** By name, each with a range of versions as npm writes them; or exact versions, such as a lobby's `mods`. */

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { diagnose } from 'playmesh/doctor';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { buildDoctorPage } from '../../scripts/doctor-page.js';
+import { buildHubPages } from '../../scripts/hub-pages.js';
 import { examine } from '../../src/doctor/examine.js';
 import { connect } from '../../src/entry/node.js';
 import { nodeProbes } from '../../src/platform/node/probes.js';
@@ -76,7 +76,7 @@ describeBehindNats('the doctor', (suite) => {
 
   beforeAll(async () => {
     const { files, lab } = suite;
-    await buildDoctorPage(join(files, 'playmesh/doctor.html'));
+    await buildHubPages(join(files, 'playmesh'));
     const turns = {
       good: {},
       plain: undefined,
