@@ -6,7 +6,7 @@ import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect, type Peer, PlaymeshError } from 'playmesh';
-import { startHub } from 'playmesh/hub';
+import { type Hub, startHub } from 'playmesh/hub';
 import { serveRooms } from 'playmesh/server';
 import { openStore } from 'playmesh/store';
 import { renderUnicodeCompact } from 'uqr';
@@ -14,7 +14,8 @@ import { arena } from '../examples/arena/game.js';
 import { readBotCount, startBots } from '../examples/commons/bots.js';
 import { STORE } from '../examples/commons/realm.js';
 import { PLAZA } from '../examples/commons/rules/map.js';
-import { buildDoctorPage } from './doctor-page.js';
+import { REWARDS, SHOP } from '../examples/platformer/club/goods.js';
+import { buildHubPages } from './hub-pages.js';
 
 const DEFAULT_PORT = 8080;
 /** A fixed code, so that the link still works after a restart. */
@@ -88,7 +89,7 @@ async function buildFiles(lanAddress: string | undefined, keptIn = ''): Promise<
   const files = mkdtempSync(keptIn || join(tmpdir(), 'playmesh-examples-'));
   process.on('exit', () => rmSync(files, { recursive: true, force: true }));
   await buildExamples(files, lanAddress);
-  await buildDoctorPage(join(files, 'playmesh/doctor.html'));
+  await buildHubPages(join(files, 'playmesh'));
   if (keptIn) renameSync(files, keptIn);
   return keptIn || files;
 }
@@ -108,8 +109,9 @@ async function keepCommons(hubUrl: string): Promise<Peer> {
   return peer;
 }
 
-function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: readonly string[]): void {
-  const link = (address: string): string => `http://${address}:${origin.port || 80}${GAME_PATH}`;
+function printLinks(hub: Hub, host: string, [lanAddress, ...otherAddresses]: readonly string[]): void {
+  const origin = new URL(hub.url);
+  const link = (address: string, path = GAME_PATH): string => `http://${address}:${origin.port || 80}${path}`;
   const own = EVERY_ADDRESS.includes(host) ? '127.0.0.1' : origin.hostname;
   const lines = ['', 'Open this link in two browsers, or two tabs, to play:', '', `  ${link(own)}`, ''];
   lines.push('The menu links to more games, among them a shooter on a dedicated server.', '');
@@ -122,6 +124,8 @@ function printLinks(origin: URL, host: string, [lanAddress, ...otherAddresses]: 
   } else {
     lines.push('To let a phone on the same network join, run: npm start -- --lan');
   }
+  const adminPath = `/admin#token=${encodeURIComponent(hub.adminToken)}`;
+  lines.push('', 'The admin page, for you alone:', '', `  ${link(own, adminPath)}`, '');
   console.log([...lines, 'Press Ctrl-C to stop.'].join('\n'));
 }
 
@@ -139,16 +143,22 @@ async function start(): Promise<void> {
   const files = await buildFiles(addresses[0], process.env.BUILD_DIR);
   // Without a key, any peer could offer to be a server.
   const serverKey = randomUUID();
-  const hub = await startHub({ port, host, files, serverKey }).catch((error: unknown) => {
-    if (!(error instanceof PlaymeshError) || error.code !== 'port-in-use') throw error;
-    throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
-  });
+  // Accounts and all else are in memory, whatever databases the environment names for other programs.
+  const storage = { databaseUrl: '', redisUrl: '' };
+  const club = { games: [inRepository('examples/platformer/game.ts')], shop: SHOP, rewards: REWARDS };
+  const adminToken = process.env.ADMIN_TOKEN || undefined;
+  const hub = await startHub({ port, host, files, serverKey, adminToken, ...storage, ...club }).catch(
+    (error: unknown) => {
+      if (!(error instanceof PlaymeshError) || error.code !== 'port-in-use') throw error;
+      throw new PlaymeshError(error.code, `Port ${port} is in use. Stop what uses it, or run: PORT=0 npm start`);
+    },
+  );
   const server = await serveArena(hub.url, serverKey);
   const keeper = hasKeeper ? await keepCommons(hub.url) : undefined;
   const stopBots = botCount > 0 ? await startBots(hub.url, botCount) : undefined;
   close = () => Promise.all([server.close(), keeper?.close(), stopBots?.()]).then(() => hub.close());
   if (botCount > 0) console.log(`${botCount} bots are in Jelly Commons, which the menu links to.`);
-  printLinks(new URL(hub.url), host, addresses);
+  printLinks(hub, host, addresses);
 }
 
 try {

@@ -9,6 +9,7 @@ import { createBot } from './bot/bot.js';
 import { platformer, type PlatformerMatch } from './game.js';
 import { LEVEL_PLANS } from './rules/levels.js';
 import { CHASE_TICKS } from './rules/race.js';
+import { DECISIVE } from './rules/rounds.js';
 import { IDLE, levelOf, Phase } from './rules/schema.js';
 
 const GOOD = { rttMs: 20 };
@@ -31,9 +32,10 @@ async function seatBot(sim: Sim, bot = createBot()) {
 }
 
 /** Seats idle players, and waits for the first race. */
-async function seatPlayers(sim: Sim, minPlayers: number) {
+async function seatPlayers(sim: Sim, minPlayers: number, settings?: string) {
   const peers = await Promise.all(Array.from({ length: minPlayers }, () => sim.connect()));
-  const join = (peer) => joinMatch(peer, withTeleport, { code: 'TEST', minPlayers, lateJoin: true, input: () => IDLE });
+  const join = (peer) =>
+    joinMatch(peer, withTeleport, { code: 'TEST', minPlayers, settings, lateJoin: true, input: () => IDLE });
   const matches = (await Promise.all(peers.map(join))).sort((a, b) => a.seat - b.seat);
   await until(sim, () => matches[0].state.phase === Phase.race);
   return matches;
@@ -94,6 +96,23 @@ test('the best score wins, and a rematch needs everyone but not the hub', () =>
     b.command('rematch');
     await sim.sleep(500);
     expect([a.state.phase, a.state.round, scores(a), a.state.jellies.wins[1]]).toEqual([Phase.countdown, 0, [0, 0], 1]);
+  }));
+
+test('a decisive match ends on the podium with its winner, and can still be drawn once it has closed', () =>
+  simulate({ seed: 3, network: GOOD }, async (sim) => {
+    const [a, b] = await seatPlayers(sim, 2, DECISIVE);
+    const heard: unknown[] = [];
+    for (const match of [a, b]) match.on('end', ({ result }) => heard.push(result));
+    const closed = new Promise((resolve) => a.on('close', resolve));
+    for (let round = 0; round < LEVELS; round++) await finishInOrder(sim, [b, a]);
+    await Promise.all([closed, sim.sleep(3000)]);
+    expect(heard).toEqual([{ winner: 1 }, { winner: 1 }]);
+    expect([a.state.phase, a.previous.jellies.has(1), a.alpha >= 0, a.stats.rollbacks >= 0]).toEqual([
+      Phase.podium,
+      true,
+      true,
+      true,
+    ]);
   }));
 
 test('a tie is broken by another round', () =>

@@ -19,6 +19,7 @@ openLobby({
   couchInputs: couchControls,
   createBot,
   quickMatch,
+  openClub: async (host) => (await import('./club/main.js')).openClub(host),
   whileOnline: startVoice,
   ...createPresentation(document.querySelector('canvas')!),
 });

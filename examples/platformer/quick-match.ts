@@ -6,10 +6,10 @@ import { platformer } from './game.js';
 const duels = defineQueue({ name: `${platformer.name} ${platformer.version!}`, players: 2 });
 
 export function quickMatch(peer: Peer, show: (state: string) => void, signal: AbortSignal): Promise<FoundMatch> {
-  return findMatch(peer, duels, { signal, onProgress: (progress) => show(describe(progress)) });
+  return findMatch(peer, duels, { signal, onProgress: (progress) => show(describeSearch(progress)) });
 }
 
-function describe({ stage, others, waitedMs }: Progress): string {
+export function describeSearch({ stage, others, waitedMs }: Progress): string {
   const company = others === 0 ? 'Nobody else is waiting yet' : `${others} more waiting`;
   const words = {
     connecting: 'Joining the queue',

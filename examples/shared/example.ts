@@ -1,6 +1,6 @@
 // What a game hands to the page code that all examples share.
 import type { Effect, Fields, Game, InputSource, Peer, Scalars, Values } from 'playmesh';
-import type { MatchOptions } from 'playmesh/match';
+import type { Match, MatchOptions } from 'playmesh/match';
 import type { HudView } from './hud.js';
 import type { Branding } from './screens.js';
 import type { Session } from './session.js';
@@ -31,6 +31,16 @@ export interface Presentation<I extends Scalars, S extends Fields> {
   readonly drawIdle: (nowSeconds: number, elapsedSeconds: number) => void;
 }
 
+/** What the page lends to a game's own screens for accounts, lobbies and the like. */
+export interface ClubHost<I extends Scalars, S extends Fields> {
+  readonly peer: Peer;
+  readonly input: InputSource<I>;
+  /** Fills the card. */
+  show(...children: Node[]): void;
+  /** Shows a match until the player leaves it or `until` resolves, which by default is when it closes. */
+  play(match: Match<I, S>, until?: Promise<unknown>): Promise<void>;
+}
+
 export interface Example<I extends Scalars, S extends Fields> extends Presentation<I, S> {
   readonly game: Game<I, S>;
   readonly sync: NonNullable<MatchOptions<I>['sync']>;
@@ -45,6 +55,8 @@ export interface Example<I extends Scalars, S extends Fields> extends Presentati
     show: (state: string) => void,
     signal: AbortSignal,
   ) => Promise<{ code: string; minPlayers: number }>;
+  /** For a game with a club, which the menu links to as `?club`. */
+  readonly openClub?: (host: ClubHost<I, S>) => Promise<void>;
   /** Starts whatever goes with an online match. `signal` fires when the page has left that match. */
   readonly whileOnline?: (peer: Peer, session: Session<I, S>, signal: AbortSignal) => void;
 }

@@ -13,12 +13,14 @@ export class Session<I extends Scalars, S extends Fields> {
   readonly #localNames: readonly string[] | undefined;
   /** The roster forgets those who leave, before the page has said so. */
   readonly #lastNames = new Map<number, string>();
+  #hasEnded = false;
 
   /** A match on one device has no profiles, so its names are given, by seat. */
   constructor(match: Match<I, S>, ownSeats = match.seats, localNames?: readonly string[]) {
     this.match = match;
     this.ownSeats = ownSeats;
     this.#localNames = localNames;
+    match.on('end', () => (this.#hasEnded = true));
   }
 
   nameOf(seat: number): string {
@@ -36,9 +38,9 @@ export class Session<I extends Scalars, S extends Fields> {
     return this.isYou(seat) ? 'You' : this.nameOf(seat);
   }
 
-  /** The button after a game. A spectator gets none. */
+  /** The button after a game. A spectator gets none, nor does a match that has ended for good. */
   rematch(players: Players, label: string): Results['rematch'] {
-    if (this.ownSeats.length === 0) return undefined;
+    if (this.ownSeats.length === 0 || this.#hasEnded) return undefined;
     return { label, hasAsked: this.ownSeats.every((seat) => players.row(seat).wantsRematch) };
   }
 }

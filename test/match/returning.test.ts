@@ -282,9 +282,6 @@ test.each([
   }),
 );
 
-test.each([1, 3, 4, 884])(
-  'the chaos of seed %i ends with everyone equal to an offline run',
-  async (seed) => {
-    expect((await chaos(seed)).failure).toBeUndefined();
-  },
-);
+test.each([1, 3, 4, 884])('the chaos of seed %i ends with everyone equal to an offline run', async (seed) => {
+  expect((await chaos(seed)).failure).toBeUndefined();
+});

@@ -147,10 +147,7 @@ test('a coordinator that closes hands over at once, and one who declines to serv
     expect(statusOf(willing)).toMatchObject({ role: 'coordinator', members: [willing.id] });
   }));
 
-test.each([1, 2])(
-  'under crashes and loss, nobody is in two matches and no ticket is lost (seed %i)',
-  async (seed) => {
-    const { matched, doubleBookings, lostTickets } = await queueChaos(seed);
-    expect([matched > 6, doubleBookings, lostTickets]).toEqual([true, 0, 0]);
-  },
-);
+test.each([1, 2])('under crashes and loss, nobody is in two matches and no ticket is lost (seed %i)', async (seed) => {
+  const { matched, doubleBookings, lostTickets } = await queueChaos(seed);
+  expect([matched > 6, doubleBookings, lostTickets]).toEqual([true, 0, 0]);
+});

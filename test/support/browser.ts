@@ -49,14 +49,15 @@ export class Lab {
   readonly #browsers: Promise<Browser>[] = [];
   readonly #contexts: BrowserContext[] = [];
 
-  /** `link` is the first that it prints, and `lanLink` the same page as a phone would reach it. */
+  /** `link` is the first that it prints, `adminLink` the last, and `lanLink` the same page as a phone would reach it. */
   async serve(...args: string[]) {
     const { prefix, address } = this.network;
     const env = { BUILD_DIR: join(inject('builds'), address ?? 'loopback') };
     const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args, env });
     this.#servers.push(server);
-    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = await server.links();
-    return { ...server, link, lanLink };
+    const links = await server.links();
+    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.slice(0, -1);
+    return { ...server, link, lanLink, adminLink: links.at(-1)! };
   }
 
   /** A bare hub that serves a folder. */

@@ -28,6 +28,7 @@ export function matchScene(session: PlatformerSession, smoother: Smoother<'x' | 
         isGhost: jelly.ghostTicks > 0 && jelly.place === 0,
         isStunned: jelly.stunTicks > 0,
         hasCrown: seat === leader,
+        hasHat: hasHat(session.match.roster.find((member) => member.seat === seat)?.profile),
       },
     ];
   });
@@ -44,6 +45,11 @@ export function matchScene(session: PlatformerSession, smoother: Smoother<'x' | 
     jellies,
     focus: jellies.find(({ seat }) => seat === followed) ?? checkpoint,
   };
+}
+
+/** On the player's own word, since a hat wins no race. */
+function hasHat(profile: unknown): boolean {
+  return (Object(profile) as Record<string, unknown>).hasHat === true;
 }
 
 function leaderOf(state: State): number | undefined {

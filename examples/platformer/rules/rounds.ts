@@ -4,6 +4,9 @@ import { agreeOnRematch } from '../../shared/rematch.js';
 import { bodyAt } from './movement.js';
 import { type Input, levelOf, Phase, type State, TICK_RATE } from './schema.js';
 
+/** As a match's `settings`: it ends on the podium, with a result for the ladder and no rematch. */
+export const DECISIVE = 'decisive';
+
 export const COUNTDOWN_TICKS = 3 * TICK_RATE;
 export const RACE_TICKS = 60 * TICK_RATE;
 const RESULTS_TICKS = 3 * TICK_RATE;
@@ -59,7 +62,7 @@ export function stepRounds(state: State, inputs: readonly Input[], context: Step
   }
 }
 
-function endRound(state: State, { seats, emit }: StepContext): void {
+function endRound(state: State, { seats, settings, emit, end }: StepContext): void {
   const [first = 0, second] = standings(state, seats);
   const isTied = second !== undefined && state.jellies.score[first] === state.jellies.score[second];
   if (state.round + 1 < state.levels.length || isTied) return startRound(state, state.round + 1, seats);
@@ -67,6 +70,7 @@ function endRound(state: State, { seats, emit }: StepContext): void {
   state.jellies.row(first).wins++;
   enter(state, Phase.podium, PODIUM_PAUSE_TICKS);
   emit('win');
+  if (settings === DECISIVE) end({ winner: first });
 }
 
 function gatherRematch(state: State, inputs: readonly Input[], context: StepContext): void {

@@ -4,6 +4,7 @@ import { FLAVORS } from '../flavors.js';
 import { at, box, type Brush, INK, oval, polygon, TURN } from './brush.js';
 
 const AWAY_COLOR = '#655d87';
+const HAT_TILES = 0.42;
 
 /** Its position is the middle of its feet. */
 export interface JellyView extends Readonly<Point> {
@@ -21,6 +22,7 @@ export interface JellyView extends Readonly<Point> {
   readonly isGhost?: boolean;
   readonly isStunned?: boolean;
   readonly hasCrown?: boolean;
+  readonly hasHat?: boolean;
 }
 
 /** Draws a crowd with one's own on top, and remembers who has just landed. */
@@ -75,7 +77,8 @@ function drawJelly(brush: Brush, jelly: JellyView, clock: number, squash: number
     box(brush, shade, [-0.48, -0.9, 0.96, 0.92], [0.46, 0.46, 0.2, 0.2]);
     box(brush, color, [-0.42, -0.84, 0.84, 0.78], [0.41, 0.41, 0.16, 0.16]);
     oval(brush, '#ffffff99', -0.19, -0.68, 0.1, 0.06);
-    if (jelly.hasCrown) drawCrown(brush);
+    if (jelly.hasHat) drawHat(brush);
+    if (jelly.hasCrown) at(brush, 0, jelly.hasHat ? -HAT_TILES : 0, () => drawCrown(brush));
     brush.translate(jelly.facing * 0.08, -0.45);
     drawFace(brush, jelly, isStunned || isAway || (clock + jelly.seat * 70) % 220 < 7);
   });
@@ -85,10 +88,10 @@ function drawJelly(brush: Brush, jelly: JellyView, clock: number, squash: number
   }
 }
 
-function drawNameTag(brush: Brush, { name, seat, captain = seat, hasCrown, isAway }: JellyView): void {
+function drawNameTag(brush: Brush, { name, seat, captain = seat, hasCrown, hasHat, isAway }: JellyView): void {
   if (name === undefined) return;
   const [text, color] = isAway ? [`${name} · away`, AWAY_COLOR] : [name, FLAVORS[captain]!.shade];
-  at(brush, 0, hasCrown ? -1.55 : -1.25, () => {
+  at(brush, 0, (hasCrown ? -1.55 : -1.25) - (hasHat ? HAT_TILES : 0), () => {
     polygon(brush, color, [-0.12, 0.1], [0.12, 0.1], [0, 0.24]);
     // Browsers round or refuse fonts smaller than a pixel.
     brush.scale(1 / 40, 1 / 40);
@@ -115,6 +118,12 @@ function drawFace(brush: Brush, { facing, grounded, vy }: JellyView, hasEyesShut
   brush.beginPath();
   brush.arc(0, grounded ? 0.18 : 0.23, 0.07, 0, grounded ? TURN / 2 : TURN);
   brush.fill();
+}
+
+function drawHat(brush: Brush): void {
+  box(brush, INK, [-0.23, -0.86 - HAT_TILES, 0.46, HAT_TILES], 0.05);
+  box(brush, '#ffc43d', [-0.23, -1, 0.46, 0.1]);
+  box(brush, INK, [-0.38, -0.9, 0.76, 0.09], 0.045);
 }
 
 function drawCrown(brush: Brush): void {
