@@ -16,7 +16,7 @@ export interface HubLimits {
   readonly newIdsPerHour: number;
   /** Beyond this rate, after a burst of ten seconds' worth, each new id costs a proof of work. */
   readonly newIdsPerSecondWithoutWork: number;
-  /** HTTP requests and new sockets. Each allows a burst of ten seconds' worth. */
+  /** HTTP requests and new sockets, after a burst of four seconds' worth for an address and ten for a player. */
   readonly requestsPerSecondPerAddress: number;
   readonly requestsPerSecondPerPlayer: number;
   /** On all of an address's sockets, where each kilobyte counts as one more. The socket that exceeds it is cut. */

@@ -8,9 +8,9 @@ import type { Backend, Call, Visit, Work } from '../context.js';
 import { Refusal } from '../refusal.js';
 import type { Session, Tokens } from '../tokens.js';
 import { parseBody, readBody } from './bodies.js';
-import { BURST_SECONDS } from './doorman.js';
 
 const MAX_PLAYERS = 65_536;
+const BURST_SECONDS = 10;
 
 export interface Route {
   readonly area: string;

@@ -5,7 +5,10 @@ import { TokenBucket } from '../../../base/token-bucket.js';
 import type { HubLimits } from '../../../hub/limits.js';
 
 const MAX_ADDRESSES = 65_536;
-export const BURST_SECONDS = 10;
+/** A burst holds everyone else up while it is served, so it is no more than a page load or a hiccup needs. */
+const BURST_SECONDS = { requests: 4, messages: 0.25 };
+/** The largest message must fit. */
+const LEAST_MESSAGE_BURST = 256;
 /** An address that has overdone it waits this long at each new connection, until it has been good for `SULK_MS`. */
 const HOLD_MS = 1000;
 const SULK_MS = 3000;
@@ -57,9 +60,11 @@ export class Doorman {
   meterFor(address: string | undefined): Meter | undefined {
     if (address === undefined) return undefined;
     const conduct = this.#conductOf(address);
+    let isCut = false;
     return (bytes) => {
       const nowMs = performance.now();
-      if (conduct.messages.take(1 + (bytes >> 10), nowMs)) return true;
+      if (!isCut && conduct.messages.take(1 + (bytes >> 10), nowMs)) return true;
+      isCut = true;
       conduct.slowedUntilMs = conduct.barredUntilMs = nowMs + BAR_MS;
       return false;
     };
@@ -68,9 +73,9 @@ export class Doorman {
   #conductOf(address: string): Conduct {
     const { requestsPerSecondPerAddress: requests, messagesPerSecondPerAddress: messages } = this.#limits;
     const conduct = this.#conducts.get(address) ?? {
-      requests: new TokenBucket(requests, BURST_SECONDS * requests),
-      connections: new TokenBucket(requests, BURST_SECONDS * requests),
-      messages: new TokenBucket(messages, messages),
+      requests: new TokenBucket(requests, BURST_SECONDS.requests * requests),
+      connections: new TokenBucket(requests, BURST_SECONDS.requests * requests),
+      messages: new TokenBucket(messages, Math.max(LEAST_MESSAGE_BURST, BURST_SECONDS.messages * messages)),
       slowedUntilMs: 0,
       barredUntilMs: 0,
     };
