@@ -103,6 +103,7 @@ export class Ranking {
 }
 
 function notRanked(): PlaymeshError {
-  const advice = 'Pass `ranked: true` to joinMatch, and play another account at a game that has a ladder on this hub.';
+  const advice =
+    'All players must pass `ranked: true` to joinMatch, be different accounts, and play a game that has a ladder on this hub.';
   return new PlaymeshError('not-ranked', `The hub does not rank this match. ${advice}`);
 }

@@ -37,6 +37,23 @@ onBothDatabases((open) => {
     await refused(bob.mods.fetch({ cars: '*' }), 'not-found');
     expect(await (await lab.guest()).mods.fetch({ maps: '1' })).toHaveLength(2);
   });
+
+  test("a manifest cannot misstate a stored chunk's size, or have for nothing what an unfinished mod holds", async () => {
+    const lab = await open({ modStorage: { bytesPerAccount: 15_000 } });
+    const ada = await lab.member('Ada');
+    const post = rawRoutes(lab.url, await tokenOf(lab, ada));
+    const announce = async (name, ...chunks) => {
+      const contents = { name, version: '1.0.0', dependencies: [], files: [{ path: 'a', chunks }] };
+      const manifest = Buffer.from(await signManifest(contents, ada.peer.key)).toString('base64');
+      return post('/api/mods/announce', { manifest });
+    };
+    const bytes = big.subarray(0, 10_000);
+    const chunk = { hash: hashOf(bytes), bytes: bytes.length };
+    const { id } = await announce('unfinished', chunk, { hash: '0'.repeat(64), bytes: 1 });
+    expect(await post('/api/mods/upload', { id, chunks: [bytes.toString('base64')] })).toMatchObject({ missing: [1] });
+    expect(await announce('misstated', { ...chunk, bytes: 1 })).toMatchObject({ missing: [0] });
+    expect(await announce('free', chunk)).toMatchObject({ error: { code: 'limit-reached' } });
+  });
 });
 
 test('a mod comes from peers before the hub, an update costs little, and what is cached costs nothing', async () => {

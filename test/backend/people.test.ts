@@ -36,6 +36,28 @@ onBothDatabases((open) => {
     expect((await first.accounts.progress()).version).toBe(0);
   });
 
+  test('a device is rewarded for one sign-up, and a sign-in beyond the limit signs the oldest device out', async () => {
+    const { guest, backend } = await open({ rewards: { signUp: { coins: 5 } } });
+    const ada = await guest();
+    await ada.accounts.signUp({ name: 'Ada', password });
+    await ada.accounts.signOut();
+    await ada.accounts.signUp({ name: 'Ada again', password });
+    expect((await ada.wallet.get()).balances).toEqual({ coins: 0 });
+
+    const lost = Array.from({ length: 32 }, (_, sinceMs) => ({
+      player: String(sinceMs).padStart(64, '0'),
+      account: ada.id,
+      guest: ada.id,
+      label: '',
+      sinceMs,
+    }));
+    await backend.transact(({ db }) => db.insertInto('devices').values(lost).execute());
+    await ada.accounts.signIn({ name: 'Ada', password });
+    expect((await ada.accounts.devices()).map(({ player }) => player)).toEqual(
+      [...lost.slice(1), ada.peer].map(({ player }) => player),
+    );
+  });
+
   test('names that differ only in case, form or invisible characters are one name', async () => {
     const { guest, member } = await open();
     await member('Åse Straße');

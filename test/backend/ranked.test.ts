@@ -7,6 +7,7 @@ import { joinMatch } from 'playmesh/match';
 import { simulate } from 'playmesh/sim';
 import { openLadder, rateMatch } from '../../src/server/backend/areas/ratings.js';
 import { recordIncident } from '../../src/server/backend/areas/reputation.js';
+import { readReplay, writeReplay } from '../../src/sync/replay/file.js';
 import { duel } from '../support/duel.js';
 import { until } from '../support/loopback.js';
 import { DUEL, onBothDatabases, openHub, playDuel, rawRoutes, refused, startDuel, tokenOf } from './support.js';
@@ -128,6 +129,49 @@ test('a player who quits to dodge a loss loses, whether or not they say so', asy
     expect(placesIn((await Promise.all(verdicts))[0])).toEqual([quitter === open ? 'agreed' : 'judged', 0, 1]);
   }
   expect(await reputationsOf([ada, open, silent])).toEqual([100, 90, 90]);
+});
+
+test("a forgery that cannot be compared with the winner's replay does not discredit that", async () => {
+  const lab = await openHub({ games: [DUEL] });
+  const [forger, ada] = await lab.members('Forger', 'Ada');
+  const matches = await startDuel([forger, ada], ada);
+  const [verdict] = [ada.rank(matches[1]), await ending(matches[0])];
+  const [post, match] = [rawRoutes(lab.url, await tokenOf(lab, forger)), idOf(matches[0])];
+  // Another match, which the forger won, under this one's id and without its signatures.
+  const won = await startDuel([forger, ada], forger, { ranked: false, record: true });
+  await ending(won[0]);
+  const file = readReplay(await saveReplay(won[0]));
+  const blocks = file.blocks.map((block) => ({ ...block, chains: [], seals: [] }));
+  const forged = writeReplay({ ...file, charter: { ...file.charter, match }, blocks, endorsements: [] });
+  await post('/api/matches/report', { match, outcome: { places: [0, 1], teams: [0, 1] } });
+  await post('/api/matches/testify', { match, replay: Buffer.from(forged).toString('base64') });
+  expect(placesIn(await verdict)).toEqual(['judged', 1, 0]);
+});
+
+test('a loser gains nothing by calling the roll on a winner who has reported and gone', async () => {
+  const lab = await openHub();
+  const [ada, loser] = await lab.members('Ada', 'Loser');
+  const matches = await startDuel([ada, loser], ada);
+  await ending(matches[0]);
+  const match = idOf(matches[0]);
+  const [byAda, byLoser] = [rawRoutes(lab.url, await tokenOf(lab, ada)), rawRoutes(lab.url, await tokenOf(lab, loser))];
+  await byAda('/api/matches/report', { match, outcome: { places: [0, 1], teams: [0, 1] } });
+  await byLoser('/api/matches/playOn', { match, isStalled: true });
+  await lab.backend.transact(({ db }) =>
+    db.updateTable('seats').set({ calledAtMs: 0 }).where('calledAtMs', 'is not', null).execute(),
+  );
+  await byLoser('/api/matches/report', { match, outcome: { places: [1, 0], teams: [0, 1] } });
+  await until(async () => expect((await byLoser('/api/matches/get', { match })).state).toBe('void'));
+});
+
+test('a match is not ranked for a player who did not ask for that', async () => {
+  const lab = await openHub();
+  const [lurker, ada] = await lab.members('Lurker', 'Ada');
+  const rules = { code: 'A', input: () => ({}) };
+  const first = joinMatch(lurker.peer, duel, { ...rules, ranked: true });
+  await until(() => expect(lab.hub.stats.codes).toBe(1));
+  await joinMatch(ada.peer, duel, rules);
+  await refused(lurker.rank(await first), 'not-ranked');
 });
 
 test.each([

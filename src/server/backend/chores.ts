@@ -12,6 +12,7 @@ const KEPT_MS = {
   incidents: 365 * DAY_MS,
   usage: 400 * DAY_MS,
   trades: 30 * DAY_MS,
+  invitations: 30 * DAY_MS,
   unfinishedMods: DAY_MS,
 };
 
@@ -85,6 +86,11 @@ function forget(backend: Backend): Promise<void> {
       .deleteFrom('trades')
       .where('state', '!=', 'accepted')
       .where('atMs', '<', nowMs - KEPT_MS.trades)
+      .execute();
+    await db
+      .deleteFrom('invitations')
+      .where('inviter', 'is not', null)
+      .where('atMs', '<', nowMs - KEPT_MS.invitations)
       .execute();
     const unfinished = await db
       .selectFrom('mods')

@@ -77,8 +77,9 @@ export class Live implements HubService {
     listener.account = account;
     const audience = this.#audiences.get(account) ?? new Set<Listener>();
     this.#audiences.set(account, audience.add(listener));
+    const isFirst = audience.size === 1;
     await this.#backend().bus.subscribe(accountTopic(account), (message) => this.#deliver(account, message));
-    if (audience.size === 1) this.#announce(account);
+    if (isFirst) this.#announce(account);
   }
 
   #leave(listener: Listener): void {

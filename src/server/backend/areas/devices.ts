@@ -1,7 +1,8 @@
 // How a device comes by an account and loses it, whichever way it signed in.
 import type { Account } from '../../../social/api/accounts.js';
-import { type Call, countOf, type Work } from '../context.js';
-import { checkRoom, Refusal } from '../refusal.js';
+import type { Call, Work } from '../context.js';
+import type { Tables } from '../database/tables.js';
+import { Refusal } from '../refusal.js';
 import { HOUSE, transfer } from './ledger.js';
 import { leaveLobby } from './lobby-state.js';
 import { accountOf, checkNotBanned, mayPlay, nameKeyOf, newGuest, personOf } from './people.js';
@@ -42,8 +43,9 @@ export async function nameGuest(call: Call, name: string, password: string | nul
     .execute();
   await db.updateTable('devices').set({ label }).where('player', '=', call.player).execute();
   const moves = [{ from: HOUSE.mint, to: me.id, goods: call.backend.settings.rewards.signUp }];
+  // Once for each device, which could otherwise sign out and up again for ever.
   if (Object.keys(moves[0]!.goods).length > 0)
-    await transfer(call, { key: `sign-up/${me.id}`, kind: 'reward', memo: 'signing up', moves });
+    await transfer(call, { key: `sign-up/${call.player}`, kind: 'reward', memo: 'signing up', moves });
   call.tell([me.id], 'account', { account: me.id });
 }
 
@@ -52,11 +54,14 @@ export async function attachDevice(call: Call, account: string, label = ''): Pro
   const { db, me, player } = call;
   checkNotBanned(call, await accountOf(call, account));
   if (account === me.id) return;
-  checkRoom(
-    await countOf(db.selectFrom('devices').where('account', '=', account)),
-    MAX_DEVICES,
-    'devices on an account',
-  );
+  // To refuse would lock out for good an owner who has lost all of them, as each private window is lost.
+  const devices = await db
+    .selectFrom('devices')
+    .selectAll()
+    .where('account', '=', account)
+    .orderBy('sinceMs')
+    .execute();
+  if (devices.length >= MAX_DEVICES) await signOutDevice(call, devices[0]!);
   await leaveLobby(call, me.id, call.peer);
   await db.updateTable('devices').set({ account, label, sinceMs: call.nowMs }).where('player', '=', player).execute();
   for (const each of [me.id, account]) call.tell([each], 'account', { account: each });
@@ -72,14 +77,19 @@ export async function detachDevice(call: Call, player: string): Promise<string |
     .where('account', '=', me.id)
     .executeTakeFirst();
   if (!device) return undefined;
-  // The guest of a device that signed up has become that account.
-  const guest = (await accountOf(call, device.guest)).name === null ? device.guest : (await newGuest(call)).id;
   if (player === call.player) await leaveLobby(call, me.id, call.peer);
-  await db
+  return signOutDevice(call, device);
+}
+
+async function signOutDevice(work: Work, device: Tables['devices']): Promise<string> {
+  const { player, account } = device;
+  // The guest of a device that signed up has become that account.
+  const guest = (await accountOf(work, device.guest)).name === null ? device.guest : (await newGuest(work)).id;
+  await work.db
     .updateTable('devices')
-    .set({ account: guest, guest, label: '', sinceMs: call.nowMs })
+    .set({ account: guest, guest, label: '', sinceMs: work.nowMs })
     .where('player', '=', player)
     .execute();
-  call.tell([me.id], 'account', { account: me.id });
+  work.tell([account], 'account', { account });
   return guest;
 }

@@ -62,6 +62,8 @@ export const friends: Handlers<Api['friends']> = {
     await part(call, { account });
     await relate(call, call.me.id, account, 'blocked');
     await call.db.deleteFrom('invitations').where('account', '=', call.me.id).where('inviter', '=', account).execute();
+    const offers = call.db.updateTable('trades').where('proposer', '=', account).where('partner', '=', call.me.id);
+    await offers.where('state', '=', 'open').set({ state: 'cancelled' }).execute();
     return DONE;
   },
 

@@ -50,7 +50,12 @@ export const matches: Handlers<Api['matches']> = {
       await postpone(call, open);
       if (!isStalled) return;
       const others = call.db.updateTable('seats').where('match', '=', match).where('seat', '!=', own.seat);
-      await others.where('calledAtMs', 'is', null).set({ calledAtMs: call.nowMs }).execute();
+      // Whoever has reported may go, or a loser would need only to call the roll until the winner had gone.
+      await others
+        .where('report', 'is', null)
+        .where('calledAtMs', 'is', null)
+        .set({ calledAtMs: call.nowMs })
+        .execute();
       call.tell(
         open.seats.flatMap((seat) => (seat === own ? [] : seat.account)),
         'verdict',

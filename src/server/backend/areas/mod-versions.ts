@@ -7,8 +7,8 @@ import type { Work } from '../context.js';
 import { Refusal } from '../refusal.js';
 
 const MAX_MODS = 64;
-/** The problem is NP-hard, so the search is cut off. */
-const MAX_STEPS = 2000;
+/** The problem is NP-hard, so the search is cut off after it has looked at this many versions. */
+const MAX_STEPS = 20_000;
 
 type Need = readonly [name: string, range: string];
 type Candidate = ModVersion & { readonly needs: readonly Need[] };
@@ -51,12 +51,12 @@ export async function resolveMods(work: Work, ranges: Record<string, string>): P
   ): Promise<typeof chosen | undefined> {
     if (!need) return chosen;
     const [name, range] = need;
-    if (++steps > MAX_STEPS || chosen.size > MAX_MODS)
-      throw new Refusal('limit-reached', 'These mods have too many dependencies to resolve.', 'mods');
     if (!known.has(name)) known.set(name, await versionsOf(work, name));
-    const fitting = (chosen.has(name) ? [chosen.get(name)!] : known.get(name)!).filter(({ version }) =>
-      satisfies(version, range),
-    );
+    const candidates = chosen.has(name) ? [chosen.get(name)!] : known.get(name)!;
+    steps += 1 + candidates.length;
+    if (steps > MAX_STEPS || chosen.size > MAX_MODS)
+      throw new Refusal('limit-reached', 'These mods have too many dependencies to resolve.', 'mods');
+    const fitting = candidates.filter(({ version }) => satisfies(version, range));
     if (fitting.length === 0) unmet = need;
     for (const mod of fitting) {
       const all = await choose(chosen.has(name) ? rest : [...rest, ...mod.needs], new Map(chosen).set(name, mod));

@@ -163,8 +163,7 @@ async function admit(call: Call, manifest: Manifest): Promise<void> {
     .values({ hash: id, bytes: manifest.signed })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
-  const storedBytes =
-    manifest.signed.length + bytesIn((await missingOf(call, manifest)).map((number) => manifest.chunks[number]!));
+  const storedBytes = await unpaidBytesOf(call, manifest);
   await checkQuota(call, storedBytes);
   const dependencies = JSON.stringify(ranges);
   await db
@@ -198,16 +197,39 @@ async function checkQuota({ db, me, backend }: Call, storedBytes: number): Promi
   checkRoom((all.sum ?? 0) + storedBytes - 1, bytes, 'bytes of mods on this hub');
 }
 
-/** One number for each chunk that the hub lacks. */
+/** One number for each chunk that the hub lacks. A hash whose size the manifest misstates is lacking for ever. */
 async function missingOf({ db }: Work, { id, chunks }: Manifest): Promise<number[]> {
-  const own = db.selectFrom('modChunks').select('hash').where('mod', '=', id);
-  const rows = await own
+  const rows = await db
+    .selectFrom('modChunks')
+    .innerJoin('blobs', 'blobs.hash', 'modChunks.hash')
+    .select((eb) => ['blobs.hash', eb.fn<number>('length', ['blobs.bytes']).as('size')])
+    .where('mod', '=', id)
+    .execute();
+  const sizes = new Map(rows.map(({ hash, size }) => [hash, size]));
+  const missing = new Set(chunks.flatMap(({ hash, bytes }) => (sizes.get(hash) === bytes ? [] : hash)));
+  return [...chunks.keys()].filter((number) => missing.delete(chunks[number]!.hash));
+}
+
+/** What a published mod has is paid for. What an unfinished one has is not, since that mod can be withdrawn. */
+async function unpaidBytesOf({ db }: Work, { id, signed, chunks }: Manifest): Promise<number> {
+  const paid = await db
+    .selectFrom('modChunks as own')
+    .select('own.hash')
+    .where('own.mod', '=', id)
     .where((eb) =>
-      eb.not(eb.exists(eb.selectFrom('blobs').select('hash').whereRef('blobs.hash', '=', 'modChunks.hash'))),
+      eb.exists(
+        eb
+          .selectFrom('modChunks')
+          .innerJoin('mods', 'mods.id', 'modChunks.mod')
+          .select('mods.id')
+          .whereRef('modChunks.hash', '=', 'own.hash')
+          .where('mods.isWhole', '=', 1),
+      ),
     )
     .execute();
-  const missing = new Set(rows.map(({ hash }) => hash));
-  return [...chunks.keys()].filter((number) => missing.delete(chunks[number]!.hash));
+  const unpaid = new Map(chunks.map((chunk) => [chunk.hash, chunk]));
+  for (const { hash } of paid) unpaid.delete(hash);
+  return signed.length + bytesIn([...unpaid.values()]);
 }
 
 async function complete(work: Work, manifest: Manifest): Promise<{ id: string; missing: number[] }> {

@@ -17,7 +17,7 @@ export async function invite(
   account: string,
 ): Promise<void> {
   checkRoom(
-    await countOf(call.db.selectFrom('invitations').where('place', '=', id)),
+    await countOf(call.db.selectFrom('invitations').where('place', '=', id).where('inviter', 'is not', null)),
     MAX_INVITATIONS.fromPlace,
     'open invitations',
   );

@@ -41,19 +41,24 @@ export async function decideDueMatches(backend: Backend): Promise<void> {
   const due = await backend.transact(({ db, nowMs }) =>
     db.selectFrom('matches').select('id').where('dueAtMs', '<=', nowMs).orderBy('dueAtMs').limit(16).execute(),
   );
-  for (const { id } of due) {
-    const { match, seats } = (await backend.transact((work) => caseOf(work, id)))!;
-    if (match.dueAtMs === null || match.dueAtMs > Date.now()) continue;
-    const wasCutOff = ({ missedRoll, calledAtMs }: SeatRow): boolean =>
-      missedRoll === 1 || (calledAtMs !== null && Date.now() - calledAtMs > rollPatienceMs(backend));
-    const witnesses = seats.map((seat) => ({ ...seat, wasCutOff: wasCutOff(seat) }));
-    const findings = backend.judge.knows(match.game) ? await backend.judge.examine(match, seats) : undefined;
-    const ruling = findings ? ruleOnReplays(witnesses, findings) : ruleOnWords(witnesses);
-    await backend.transact(async (work) => {
-      const current = (await caseOf(work, id))!;
-      if (current.match.dueAtMs === match.dueAtMs) await settle(work, current, ruling);
-    });
-  }
+  const failures: unknown[] = [];
+  for (const { id } of due) await decide(backend, id).catch((error: unknown) => void failures.push(error));
+  // Only now, so that a match that cannot be decided does not hold up those behind it.
+  if (failures.length > 0) throw failures[0];
+}
+
+async function decide(backend: Backend, id: string): Promise<void> {
+  const { match, seats } = (await backend.transact((work) => caseOf(work, id)))!;
+  if (match.dueAtMs === null || match.dueAtMs > Date.now()) return;
+  const wasCutOff = ({ missedRoll, calledAtMs }: SeatRow): boolean =>
+    missedRoll === 1 || (calledAtMs !== null && Date.now() - calledAtMs > rollPatienceMs(backend));
+  const witnesses = seats.map((seat) => ({ ...seat, wasCutOff: wasCutOff(seat) }));
+  const findings = backend.judge.knows(match.game) ? await backend.judge.examine(match, seats) : undefined;
+  const ruling = findings ? ruleOnReplays(witnesses, findings) : ruleOnWords(witnesses);
+  await backend.transact(async (work) => {
+    const current = (await caseOf(work, id))!;
+    if (current.match.dueAtMs === match.dueAtMs) await settle(work, current, ruling);
+  });
 }
 
 /** A match is open only until this has run for it, which is why a result counts once. */

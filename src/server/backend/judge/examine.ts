@@ -23,9 +23,13 @@ export interface Examined {
   readonly cheaters: readonly string[];
 }
 
+/** A finding is told before the comparisons, so that another's replay cannot spoil it by exhausting the worker. */
+export type Progress = 'started' | (Examined & { readonly isFinal: boolean });
+
+const tell = (progress: Progress): void => parentPort!.postMessage(progress);
 const { module, game, match, seats, witness, replay, others } = workerData as Examination;
 const registered = (await gamesOf(module)).find(({ name }) => name === game)!;
-parentPort!.postMessage('started');
+tell('started');
 
 async function find(): Promise<Finding | undefined> {
   const shown = await verify(nodeEd25519, replay, registered);
@@ -50,5 +54,9 @@ async function find(): Promise<Finding | undefined> {
 }
 
 const finding = await find();
-const proofs = finding ? await Promise.all(others.map((other) => findProof(nodeEd25519, replay, other))) : [];
-parentPort!.postMessage({ finding, cheaters: proofs.flatMap((proof) => proof?.player ?? []) } satisfies Examined);
+tell({ finding, cheaters: [], isFinal: false });
+// Two replays that cannot be compared prove nothing.
+const compare = (other: Uint8Array): ReturnType<typeof findProof> =>
+  findProof(nodeEd25519, replay, other).catch(() => undefined);
+const proofs = finding ? await Promise.all(others.map(compare)) : [];
+tell({ finding, cheaters: proofs.flatMap((proof) => proof?.player ?? []), isFinal: true });

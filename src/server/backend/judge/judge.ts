@@ -8,7 +8,7 @@ import { gamesOf, workerSourceOf } from '../../../platform/node/user-module.js';
 import type { Term } from '../../../wire/hub-protocol.js';
 import type { MatchRow, SeatRow } from '../database/tables.js';
 import type { Settings } from '../options.js';
-import type { Examination, Examined } from './examine.js';
+import type { Examination, Examined, Progress } from './examine.js';
 import type { Finding, Findings } from './rulings.js';
 
 /** For loading the game, which is no fault of a replay. */
@@ -87,18 +87,21 @@ export class Judge {
     let timer: NodeJS.Timeout;
     let stop: () => void;
     return new Promise<Examined | undefined>((resolve, reject) => {
+      let soFar: Examined | undefined;
       let fail: (error: Error) => void = reject;
       const limit = (ms: number): void =>
         void (timer = setTimeout(() => fail(new Error(`the game ran for over ${ms} ms`)), ms));
       limit(START_PATIENCE_MS);
       this.#stops.add((stop = () => reject(closed)));
       worker.on('error', (error) => fail(error)).on('exit', () => fail(new Error('the game ended its worker')));
-      worker.on('message', (message: 'started' | Examined) => {
-        clearTimeout(timer);
+      worker.on('message', (message: Progress) => {
         if (message !== 'started') {
+          soFar = message;
+          if (!message.isFinal) return;
           fail = () => undefined;
           return resolve(message);
         }
+        clearTimeout(timer);
         limit(this.#limits.timeMs);
         fail = (error) => {
           fail = () => undefined;
@@ -106,7 +109,7 @@ export class Judge {
             { err: error, match: examination.match, seat: examination.witness },
             'a replay was not accepted',
           );
-          resolve(undefined);
+          resolve(soFar);
         };
       });
     }).finally(() => {
