@@ -10,6 +10,14 @@ const press = (page: Page, name: string) => page.getByRole('button', { name, exa
 const sees = (page: Page, ...texts: string[]) =>
   texts.reduce((items, hasText) => items.filter({ hasText }), page.locator('li, tr, p, h2')).waitFor();
 
+function hasLoadedSocial(page: Page) {
+  return page.evaluate(`Promise.all(
+    performance.getEntriesByType('resource')
+      .filter(({ name }) => name.endsWith('.js'))
+      .map(async ({ name }) => (await fetch(name)).text()),
+  ).then((scripts) => scripts.some((script) => script.includes('accounts/signIn')))`);
+}
+
 async function signUp(page: Page, name: string) {
   await page.getByLabel('Name').fill(name);
   await page.getByLabel('Password').fill('correct horse');
@@ -23,11 +31,10 @@ describeInBrowsers('the club', (lab) => {
     const menu = link.split('?')[0];
     const both = await Promise.all([open(lab().profile(0), menu), open(lab().profile(0, PHONE), `${menu}?club`)]);
     const [ada, bo] = both;
-    const scripts = "performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.js')).length";
-    const scriptsOfGuest = await ada.evaluate<number>(scripts);
+    expect(await hasLoadedSocial(ada)).toBe(false);
     await ada.getByRole('link', { name: 'Club' }).click();
     await Promise.all([signUp(ada, 'Ada'), signUp(bo, MARKUP)]);
-    expect(await ada.evaluate(scripts)).toBeGreaterThan(scriptsOfGuest);
+    expect(await hasLoadedSocial(ada)).toBe(true);
 
     await Promise.all(both.map((page) => press(page, 'Friends')));
     await ada.getByLabel("A friend's name").fill(MARKUP);
