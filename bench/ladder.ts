@@ -1,4 +1,5 @@
 // What a page of a ladder and "around me" cost among 100,000 players and among a million, on both databases.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { connect } from 'playmesh';
 import { openSocial } from 'playmesh/social';
@@ -75,6 +76,8 @@ async function compare(
       await backend.transact((work) => fill(work, size, ids));
       ladders.push({ askers, page: [] as number[], around: [] as number[] });
     }
+    // Filling has held up this process, and with it the timers that retire idle connections.
+    await sleep(1000);
     const random = new Random().seed(1);
     const timed = async (times: number[], expected: number, request: () => Promise<unknown[]>): Promise<void> => {
       const startMs = performance.now();

@@ -46,7 +46,13 @@ export class Front {
     // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
     const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
     this.#sockets = new WebSocketServer(socketOptions);
-    const patience = { headersTimeout: 10_000, requestTimeout: 60_000, connectionsCheckingInterval: 5000 };
+    // Longer than proxies keep an idle connection, so that none sends a request on one that is just being closed.
+    const patience = {
+      keepAliveTimeout: 65_000,
+      headersTimeout: 10_000,
+      requestTimeout: 60_000,
+      connectionsCheckingInterval: 5000,
+    };
     this.server = createServer(patience, (request, response) => this.#serve(request, response));
     this.server.on('upgrade', (request, stream, head) => this.#upgrade(request, stream, head));
     // The doorman comes before the server's own listener, which starts to parse.
