@@ -23,6 +23,7 @@ import { Authority } from './authority.js';
 import type { Bus } from './bus.js';
 import { Cluster } from './cluster/cluster.js';
 import type { StartedMatch } from './codes.js';
+import type { Applicant } from './group.js';
 import { DEFAULT_LIMITS, type HubLimits } from './limits.js';
 import { Registrar } from './registrar.js';
 import { Relay } from './relay.js';
@@ -162,9 +163,13 @@ export class HubCore {
     return this.#spreadTrust();
   }
 
-  /** Ends this player's confinement. */
-  release(player: string): void {
-    for (const session of this.#peers.values()) if (session.holder!.player === player) session.isConfined = false;
+  /** Says anew whether this player may play. */
+  admit(player: string, mayPlay: boolean): void {
+    for (const session of this.#peers.values()) if (session.holder!.player === player) session.isConfined = !mayPlay;
+  }
+
+  waitingUnder(code: string): readonly Applicant[] {
+    return this.#rendezvous.waitingUnder(code);
   }
 
   /** Closes this share of the sockets, whose peers then try again. */

@@ -6,6 +6,7 @@ import type { HubServices } from '../wire/hub-service.js';
 import { Codes, type StartedMatch } from './codes.js';
 import { Contacts } from './contacts.js';
 import { Directory } from './directory.js';
+import type { Applicant } from './group.js';
 import { NoticeBoards } from './notice-boards.js';
 import { Services } from './services.js';
 import type { Session } from './session.js';
@@ -16,6 +17,8 @@ export type Errand = Exclude<ToHub, Message<ToHub, 'hello' | 'worked' | 'relay' 
 export interface MeetingPlace {
   /** How many codes and networks it holds in this process. */
   readonly size: number;
+  /** Only the leader of a cluster knows. */
+  waitingUnder(code: string): readonly Applicant[];
   receive(session: Session, message: Errand): void;
   disconnected(session: Session): void;
   close(): void;
@@ -46,6 +49,10 @@ export class Rendezvous implements MeetingPlace {
 
   get size(): number {
     return this.#codes.size + this.#directory.size + this.#contacts.size;
+  }
+
+  waitingUnder(code: string): readonly Applicant[] {
+    return this.#codes.waitingUnder(code);
   }
 
   receive(session: Session, message: Errand): void {

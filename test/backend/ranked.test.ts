@@ -110,6 +110,29 @@ onBothDatabases((open) => {
   });
 });
 
+test.each([
+  ['waits to play it', {}, '1 Bob'],
+  ['does not wait under rules that keep the other out', { minPlayers: 3 }, '1 Ada'],
+])('a bout that has not begun goes to the one who %s, whoever checked in first', async (_, changes, expected) => {
+  const lab = await openHub({ patience: { reportMs: 200 } });
+  const [ada, bob] = await lab.members('Ada', 'Bob');
+  const { id: tournament } = await lab.admin.createTournament({
+    name: 'Cup',
+    game: 'duel',
+    format: 'single-elimination',
+  });
+  for (const { tournaments } of [ada, bob]) await tournaments.join({ tournament });
+  await lab.admin.startTournament({ tournament });
+  for (const { tournaments } of changes.minPlayers ? [bob, ada] : [ada, bob]) await tournaments.checkIn({ tournament });
+  const rules = { ...(await bob.tournaments.checkIn({ tournament })), ...changes, input: () => ({}) };
+  await new Promise((onWaiting) => joinMatch(bob.peer, duel, { ...rules, onWaiting }).catch(() => undefined));
+  await lab.backend.transact(({ db }) => db.updateTable('bouts').set({ dueAtMs: 0 }).execute());
+  await until(async () => {
+    const [{ rank, name }] = (await ada.tournaments.get({ tournament })).entrants;
+    expect(`${rank} ${name}`).toBe(expected);
+  });
+});
+
 test('a player who quits to dodge a loss loses, whether or not they say so', async () => {
   const lab = await openHub({ games: [DUEL] });
   const [ada, open, silent] = await lab.members('Ada', 'Open', 'Silent');

@@ -7,6 +7,7 @@ import { toHex } from '../../base/hex.js';
 import { decode, encode } from '../../wire/codec.js';
 import type { PeerId } from '../../wire/hub-protocol.js';
 import type { Bus } from '../bus.js';
+import type { Applicant } from '../group.js';
 import type { Errand, MeetingPlace, RendezvousParts } from '../rendezvous.js';
 import type { Session } from '../session.js';
 import { Circuit } from './circuit.js';
@@ -74,6 +75,10 @@ export class Cluster implements MeetingPlace {
   /** Resolves to false if no hub has that peer. */
   relay(from: PeerId, to: PeerId, envelope: Uint8Array): Promise<boolean | undefined> {
     return this.#bus.publish(topicOf('peer', to), encode(ToPeerHub, { type: 'relay', from, envelope }));
+  }
+
+  waitingUnder(code: string): readonly Applicant[] {
+    return this.#leader.rendezvous.waitingUnder(code);
   }
 
   receive(session: Session, errand: Errand): void {

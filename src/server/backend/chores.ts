@@ -4,6 +4,7 @@ import { liftExpiredBans } from './areas/bans.js';
 import { forfeitNoShows } from './areas/bouts.js';
 import { sweepLobbies } from './areas/lobby-state.js';
 import { removeMod } from './areas/mods.js';
+import { cancelTournament } from './areas/tournaments.js';
 import { decideDueMatches } from './areas/verdicts.js';
 import { type Backend, DAY_MS } from './context.js';
 
@@ -13,6 +14,7 @@ const KEPT_MS = {
   usage: 400 * DAY_MS,
   trades: 30 * DAY_MS,
   invitations: 30 * DAY_MS,
+  tournaments: 400 * DAY_MS,
   unfinishedMods: DAY_MS,
 };
 
@@ -92,6 +94,12 @@ function forget(backend: Backend): Promise<void> {
       .where('inviter', 'is not', null)
       .where('atMs', '<', nowMs - KEPT_MS.invitations)
       .execute();
+    const old = await db
+      .selectFrom('tournaments')
+      .select('id')
+      .where('createdAtMs', '<', nowMs - KEPT_MS.tournaments)
+      .execute();
+    for (const { id } of old) await cancelTournament(work, { tournament: id });
     const unfinished = await db
       .selectFrom('mods')
       .select('id')

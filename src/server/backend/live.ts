@@ -65,7 +65,7 @@ export class Live implements HubService {
     const token = await this.#tokens.issue(listener);
     const account = await backend.transact((work) => accountOfDevice(work, player));
     if (this.#listeners.get(peer) !== listener) return;
-    if (backend.settings.requireProductKey && mayPlay(backend, account)) backend.core.release(player);
+    if (backend.settings.requireProductKey) backend.core.admit(player, mayPlay(backend, account));
     await Promise.all([backend.bus.subscribe(presenceTopic(peer), () => undefined), this.#enter(listener, account.id)]);
     const session = { name: 'session', event: { token, lifetimeMs: SESSION_LIFETIME_MS } };
     this.#host.send(peer, Buffer.from(JSON.stringify(session)));

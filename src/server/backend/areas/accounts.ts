@@ -51,6 +51,8 @@ export const accounts: Handlers<Api['accounts']> = {
         if (me.id !== before.id || me.password !== before.password)
           throw new Refusal('conflict', 'The account has changed meanwhile. Try again.');
         await db.updateTable('accounts').set({ password: hash }).where('id', '=', me.id).execute();
+        // Whoever had a device for a while may have added an identity of their own.
+        if (me.password !== null) await db.deleteFrom('identities').where('account', '=', me.id).execute();
         return describeAccount(call, me.id);
       });
     },

@@ -13,21 +13,24 @@ export async function ban(work: Work, account: string, banReason: string, forMs:
 }
 
 /** The pardon comes first. If the hub then crashes, the ban still stands, and the next start enforces it again. */
-export async function unban(backend: Backend, account: string): Promise<void> {
+export async function unban(backend: Backend, account: string, endingByMs = Number.MAX_SAFE_INTEGER): Promise<void> {
   const players = await backend.transact(async (work) =>
-    (await accountOf(work, account)).bannedUntilMs === null ? [] : playersOf(work, account),
+    ((await accountOf(work, account)).bannedUntilMs ?? Infinity) <= endingByMs ? playersOf(work, account) : [],
   );
   if (players.length > 0) await backend.core.pardon(players);
-  await backend.transact(({ db }) =>
-    db.updateTable('accounts').set({ bannedUntilMs: null, banReason: '' }).where('id', '=', account).execute(),
-  );
+  const { numUpdatedRows } = await backend.transact(({ db }) => {
+    const banned = db.updateTable('accounts').where('id', '=', account).where('bannedUntilMs', '<=', endingByMs);
+    return banned.set({ bannedUntilMs: null, banReason: '' }).executeTakeFirstOrThrow();
+  });
+  // A new ban has come meanwhile.
+  if (players.length > 0 && numUpdatedRows === 0n) await enforceBans(backend);
 }
 
 export async function liftExpiredBans(backend: Backend): Promise<void> {
   const expired = await backend.transact(({ db, nowMs }) =>
     db.selectFrom('accounts').select('id').where('bannedUntilMs', '<=', nowMs).limit(100).execute(),
   );
-  for (const { id } of expired) await unban(backend, id);
+  for (const { id } of expired) await unban(backend, id, Date.now());
 }
 
 export async function enforceBans(backend: Backend): Promise<void> {

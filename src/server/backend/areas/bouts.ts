@@ -3,6 +3,7 @@ import { type Backend, newId, type Work } from '../context.js';
 import type { BoutRow, TournamentRow } from '../database/tables.js';
 import { found } from '../refusal.js';
 import { boutsIn, ranksIn, recordBout } from './bracket.js';
+import { findAccountOfDevice } from './people.js';
 
 export async function tournamentRowOf({ db }: Work, id: string): Promise<TournamentRow> {
   return found(
@@ -90,7 +91,21 @@ export async function boutEnded(work: Work, match: string, winners: readonly str
   if (bout) await closeBout(work, bout, winners ? { winner: winners[0] } : 'again');
 }
 
-/** A bout that has not begun in time goes to whoever checked in first, and if neither did, to the first named. */
+/** Who gets a bout that has not begun in time. Checking in counts only if nobody is waiting to play it. */
+async function readierOf(work: Work, { code, tournament, first, second, present }: BoutRow): Promise<string> {
+  const [waiting] = work.backend.core.waitingUnder(code);
+  const account = waiting && (await findAccountOfDevice(work, waiting.session.holder!.player))?.id;
+  if (!waiting || (account !== first && account !== second)) return present ?? first;
+  const { game } = await tournamentRowOf(work, tournament);
+  const { terms, startsAt, invited, seatCount } = waiting.join;
+  const states = (name: string, value: string): boolean =>
+    terms.some((term) => term.name === name && term.value === value && term.stated);
+  // One who waits under rules that keep the other out is the one who has not come.
+  const isFair =
+    states('name', game) && states('ranked', 'true') && startsAt === 2 && seatCount === 1 && invited.length === 0;
+  return isFair && work.backend.judge.accepts(game, terms) ? account : account === first ? second : first;
+}
+
 export async function forfeitNoShows(backend: Backend): Promise<void> {
   const forfeitOne = async (work: Work): Promise<boolean> => {
     const bout = await work.db
@@ -100,7 +115,7 @@ export async function forfeitNoShows(backend: Backend): Promise<void> {
       .where('dueAtMs', '<=', work.nowMs)
       .limit(1)
       .executeTakeFirst();
-    if (bout) await closeBout(work, bout, { winner: bout.present ?? bout.first, isForfeit: true });
+    if (bout) await closeBout(work, bout, { winner: await readierOf(work, bout), isForfeit: true });
     return bout !== undefined;
   };
   for (let left = 64; left > 0 && (await backend.transact(forfeitOne)); left--) await new Promise(setImmediate);

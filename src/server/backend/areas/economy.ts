@@ -27,6 +27,7 @@ export const wallet: Handlers<Api['wallet']> = {
   },
 
   async give(call, { account, goods, key }) {
+    if (Object.keys(goods).length === 0) throw new Refusal('bad-request', 'goods must name something.', 'goods');
     const asked = { key: `player/${call.me.id}/${key}`, request: `give ${account} ${wordsOf(goods)}` };
     const earlier = await findReceipt(call, asked.key, asked.request);
     if (earlier) return earlier;

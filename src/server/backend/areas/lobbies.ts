@@ -13,6 +13,8 @@ import { approach, blockersOf, nameKeyOf } from './people.js';
 import { admissionOf, chatOf, invitationsTo, invite, say, setAdmission, spendInvitation } from './places.js';
 
 const USUAL_CAPACITY = 4;
+/** So that the event of a full lobby, which has them twice, fits in one message. */
+const MAX_SETTINGS_BYTES = 4096;
 
 export const lobbies: Handlers<Api['lobbies']> = {
   async list(call, { game, tags, name, hasRoom, limit }) {
@@ -180,6 +182,9 @@ async function applyTerms(
       `capacity must hold all members, and be at most ${MAX_GROUP_SIZE} for a match.`,
       'capacity',
     );
+  }
+  if (Buffer.byteLength(JSON.stringify(settings ?? null)) > MAX_SETTINGS_BYTES) {
+    throw new Refusal('too-large', `settings must be at most ${MAX_SETTINGS_BYTES} bytes of JSON.`, 'settings');
   }
   if (tags) await call.db.deleteFrom('lobbyTags').where('lobby', '=', id).execute();
   for (const [tag, value] of Object.entries(tags ?? {}))

@@ -78,7 +78,9 @@ export async function settle(work: Work, { match, seats }: Case, { state, outcom
   Object.assign(match, decided);
   for (const [at, account] of accounts.entries()) {
     const kind = faults[at];
-    if (kind) await recordIncident(work, { account, kind, about: match.id });
+    // A dispute that nobody can settle counts once for the same players, or one of them could ruin the others.
+    const about = kind === 'split' ? accounts.toSorted().join('+') : match.id;
+    if (kind) await recordIncident(work, { account, kind, about, note: `match ${match.id}` });
     if (rated[at]?.hasWon) await reward(work, account);
   }
   await boutEnded(work, match.id, outcome ? accounts.filter((_, at) => rated[at]!.hasWon) : undefined);
