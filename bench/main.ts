@@ -31,6 +31,7 @@ import { ring } from './ring.js';
 import { rollback } from './rollback.js';
 import { roomLoad } from './room-load.js';
 import { shooting } from './shooting.js';
+import { size } from './size.js';
 import { snapshot } from './snapshot.js';
 import { type Benchmark, format, meetsTarget, type Setting } from './support/report.js';
 import { views } from './views.js';
@@ -57,6 +58,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   cluster,
   ledger,
   mods,
+  size,
   'input-bytes': inputBytes,
   loss,
   delay,

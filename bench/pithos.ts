@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LOCATE } from '../src/overlay/protocol.js';
 import { RING } from '../src/overlay/ring.js';
-import { histogram, type Panel, type Series, svgOf } from './support/chart.js';
+import { histogram, type Panel, type Series, svgOf } from '../src/cli/chart.js';
 import { deviationOf, mean, quantile } from './support/measure.js';
 import type { Report, Setting } from './support/report.js';
 import { type Crowd, creditOf, type Resident, Tally, withCrowd } from './support/store-crowd.js';

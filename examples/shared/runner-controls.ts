@@ -1,5 +1,6 @@
 // The buttons of the games in which a jelly runs and jumps, for one player or for two on a keyboard.
-import { type Binding, Controls } from './controls.js';
+import type { Binding, Controls } from 'playmesh/input';
+import { gameControls } from './controls.js';
 
 type Name = 'left' | 'right' | 'jump' | 'kick';
 type Keys = Record<Name, readonly string[]>;
@@ -16,14 +17,14 @@ const EITHER: Keys = {
 export type RunnerSource = () => { move: number; jump: boolean; kick: boolean };
 
 export function soloControls(): RunnerSource {
-  return sourceOf(new Controls(bindingsOf(EITHER), { touchPad: touchPad() }));
+  return sourceOf(gameControls(bindingsOf(EITHER), { touchPad: touchPad() }));
 }
 
 /** The first player has the letters, the touch screen and the first gamepad; the second the arrows and the rest. */
 export function couchControls(): RunnerSource[] {
   return [
-    sourceOf(new Controls(bindingsOf(LETTERS), { touchPad: touchPad(), usesPad: (index) => index === 0 })),
-    sourceOf(new Controls(bindingsOf(ARROWS), { usesPad: (index) => index > 0 })),
+    sourceOf(gameControls(bindingsOf(LETTERS), { touchPad: touchPad(), usesPad: (index) => index === 0 })),
+    sourceOf(gameControls(bindingsOf(ARROWS), { usesPad: (index) => index > 0 })),
   ];
 }
 

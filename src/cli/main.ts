@@ -7,14 +7,18 @@ import { databaseCommand } from './database.js';
 import { doctorCommand } from './doctor.js';
 import { hubCommand } from './hub.js';
 import { keepCommand } from './keep.js';
+import { newCommand } from './new.js';
 import { replayCommand } from './replay.js';
 import { serveCommand } from './serve.js';
+import { simCommand } from './sim/command.js';
 import { trainCommand } from './train.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('playmesh')
   .description('Tools for playmesh games.')
   .version(version)
+  .addCommand(newCommand())
+  .addCommand(simCommand())
   .addCommand(hubCommand())
   .addCommand(databaseCommand())
   .addCommand(serveCommand())

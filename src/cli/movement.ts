@@ -1,5 +1,5 @@
 // The movement that `playmesh train` is pointed at: recordings, folders of them, and modules that simulate it.
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
@@ -9,6 +9,7 @@ import { checkObservation } from '../motion/reporter.js';
 import type { Track } from '../motion/training/tracks.js';
 import type { Observation } from '../motion/types.js';
 import { readRecording } from './recordings.js';
+import { textOf } from './text-file.js';
 
 // Hours of play, and about as much as fits in Node's usual heap once it is made into lessons.
 const MAX_OBSERVATIONS = 1_000_000;
@@ -54,12 +55,6 @@ async function filesAt(path: string): Promise<string[]> {
   const names = (await readdir(path).catch(unreadable(path))).filter((name) => /^[^.].*\.[ct]sv$/i.test(name));
   if (names.length === 0) throw new PlaymeshError('bad-file', `${path} holds no .csv file.`);
   return names.sort().map((name) => join(path, name));
-}
-
-async function textOf(file: string): Promise<string> {
-  const bytes = await readFile(file).catch(unreadable(file));
-  // PowerShell's `>` and a spreadsheet's "Unicode text" write UTF-16.
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
 }
 
 async function load(file: string): Promise<Simulation> {

@@ -104,7 +104,7 @@ function givenInputs(inputs: NonNullable<DeterminismOptions['inputs']>): Given {
 }
 
 /** Each field is held for a while, as by a person. Noise at every tick would never walk anywhere or charge a shot. */
-function randomPlayers({ names, types }: InputSchema, random: Random): Given {
+export function randomPlayers({ names, types }: InputSchema, random: Random): Given {
   const players: { values: Record<string, number>; until: number[] }[] = [];
   return (tick, seat) => {
     const { values, until } = (players[seat] ??= { values: {}, until: [] });

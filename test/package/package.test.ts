@@ -147,6 +147,41 @@ describe('playmesh hub', () => {
   });
 });
 
+test(
+  'playmesh new makes games that test and build with the playmesh that made them, and overwrites nothing',
+  async () => {
+    const make = (cwd, ...args) => run(cwd, 'node_modules/.bin/playmesh', 'new', ...args);
+    const [first, ...others] = ['match', 'room', 'world'].map((template) => ({
+      template,
+      game: join(folder, `my ${template}`),
+    }));
+    await make(projectOf('git'), first.game);
+    await expect(make(projectOf('tarball'), first.game)).rejects.toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^error: .*nothing was written.*\n$/),
+    });
+    for (const { template, game } of others) {
+      await make(first.game, game, '--template', template, '--no-install');
+      symlinkSync(join(first.game, 'node_modules'), join(game, 'node_modules'));
+    }
+    for (const { game } of [first, ...others]) {
+      expect(await run(game, 'npm', 'test')).toMatch(/pass [12]\n/);
+      await run(game, 'npm', 'run', 'build');
+      expect(existsSync(join(game, 'dist/index.html'))).toBe(true);
+    }
+
+    const typed = join(first.game, 'typed game.ts');
+    writeFileSync(
+      typed,
+      readFileSync(join(first.game, 'game.js'), 'utf8').replace('(value, max)', '(value: number, max: number)'),
+    );
+    expect(
+      await run(first.game, 'node_modules/.bin/playmesh', 'sim', typed, '--trials', '1', '--seconds', '2'),
+    ).toContain('1 of 1 trials passed');
+  },
+  INSTALL_TIMEOUT_MS,
+);
+
 test('a process whose peers close in mid-dial exits by itself', async () => {
   expect(await run(projectOf('tarball'), 'node', 'close.js', (await testHub()).url)).toBe('');
 });

@@ -84,7 +84,7 @@ export class Swarm {
     const deadlineMs = env.nowMs() + DIAL_PATIENCE_MS;
     const connection = connections.to(source);
     while ((connection.line?.info.path ?? 'hub-relay') === 'hub-relay') {
-      if (env.nowMs() > deadlineMs) throw new PlaymeshError('peer-unreachable', 'There is no path to it but the hub.');
+      if (env.nowMs() > deadlineMs) throw new PlaymeshError('link-lost', 'There is no path to it but the hub.');
       await this.#line.sleep(DIAL_CHECK_EVERY_MS);
     }
   }

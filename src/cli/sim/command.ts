@@ -1,0 +1,123 @@
+// `playmesh sim`: plays a user's game through seeded bad networks and faults.
+import { writeFile } from 'node:fs/promises';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { PlaymeshError, wrapThrown } from '../../base/errors.js';
+import { defineGame } from '../../game/define.js';
+import type { Game } from '../../game/types.js';
+import { seatCountOf } from '../../match/options.js';
+import { SYNCS } from '../../match/rules.js';
+import type { Sync } from '../../match/types.js';
+import { gamesOf } from '../../platform/node/user-module.js';
+import { checkDeterminism } from '../../sim/determinism.js';
+import { say } from '../console.js';
+import { textOf } from '../text-file.js';
+import { readLatencies } from './latencies.js';
+import { linesOf, pageOf, type SimReport } from './report.js';
+import { type Plan, runTrial, type Trial } from './trial.js';
+
+const USUAL_PLAYERS = 4;
+const BAR_WIDTH = 30;
+
+interface Flags {
+  trials: number;
+  seed: number;
+  players?: number;
+  seconds: number;
+  sync: Sync;
+  settings?: string;
+  latency?: string;
+  json?: true;
+  html?: string;
+}
+
+export function simCommand(): Command {
+  return new Command('sim')
+    .description('play a game with random inputs through bad networks and faults, and report how it fares')
+    .argument('<game>', 'a JavaScript or TypeScript module that exports the game')
+    .option('--trials <count>', 'how many matches, each with the next seed', wholeFrom(1), 24)
+    .option('--seed <seed>', 'of the first', wholeFrom(0), 1)
+    .option('--players <count>', `(default: all seats, up to ${USUAL_PLAYERS})`, wholeFrom(1))
+    .option('--seconds <count>', 'of play in each', wholeFrom(2), 30)
+    .addOption(new Option('--sync <model>').choices(SYNCS).default('rollback'))
+    .option('--settings <json>', 'what the game gets as its settings')
+    .option('--latency <csv>', 'a square matrix of round trips in ms, from which players are drawn')
+    .option('--json', 'print one JSON document')
+    .option('--html <file>', 'also write a page with charts')
+    .action(async (path: string, flags: Flags) => {
+      const report = await examine(path, flags);
+      if (flags.json) console.log(JSON.stringify(report, null, 2));
+      else linesOf(report).forEach(say);
+      if (report.failures.length > 0) process.exitCode = 1;
+      if (flags.html === undefined) return;
+      await writeFile(flags.html, pageOf(report)).catch((cause: unknown) => {
+        throw wrapThrown('bad-option', `${flags.html!} cannot be written`, cause);
+      });
+    });
+}
+
+async function examine(path: string, flags: Flags): Promise<SimReport> {
+  const game = defineGame((await gamesOf(path))[0]);
+  const { players = Math.min(USUAL_PLAYERS, game.maxPlayers), seconds, sync, latency } = flags;
+  if (players > seatCountOf(game))
+    throw new PlaymeshError(
+      'too-many-players',
+      `A match of this game has ${seatCountOf(game)} seats; lower --players.`,
+    );
+  const latencies = latency === undefined ? undefined : readLatencies(latency, await textOf(latency));
+  const plan: Plan = { players, seconds, sync, settings: settingsIn(flags.settings), latencies };
+  const given = { players, seconds, sync, settings: flags.settings, latency };
+  const same = Object.entries(given).flatMap(([name, value]) =>
+    value === undefined ? [] : [`--${name}`, String(value)],
+  );
+  const failure = (seed: number, message: string): SimReport['failures'][number] => {
+    const words = ['npx', 'playmesh', 'sim', path, '--seed', String(seed), '--trials', '1', ...same];
+    return {
+      seed,
+      message,
+      command: words.map((word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' '),
+    };
+  };
+
+  const flaw = flawOf(game, plan, flags.seed);
+  const trials: Trial[] = [];
+  while (trials.length < flags.trials) {
+    showProgress(trials.length / flags.trials);
+    trials.push(await runTrial(game, plan, flags.seed + trials.length));
+  }
+  showProgress(1);
+  const failures = [
+    ...(flaw === undefined ? [] : [failure(flags.seed, flaw)]),
+    ...trials.flatMap((trial) => (trial.failure === null ? [] : failure(trial.seed, trial.failure))),
+  ];
+  return { game: game.name, players, sync, isDeterministic: flaw === undefined, failures, trials };
+}
+
+function flawOf(game: Game, { players, settings }: Plan, seed: number): string | undefined {
+  try {
+    checkDeterminism(game, { seed, players, settings });
+    return undefined;
+  } catch (error) {
+    if (error instanceof PlaymeshError) return error.message;
+    throw error;
+  }
+}
+
+function settingsIn(json: string | undefined): unknown {
+  try {
+    return json === undefined ? undefined : JSON.parse(json);
+  } catch (cause) {
+    throw wrapThrown('bad-option', '--settings must be JSON', cause);
+  }
+}
+
+function showProgress(done: number): void {
+  const bar = `[${'#'.repeat(Math.round(BAR_WIDTH * done)).padEnd(BAR_WIDTH)}] ${Math.round(100 * done)}%`;
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${done < 1 ? bar : ''}`);
+}
+
+function wholeFrom(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+  };
+}

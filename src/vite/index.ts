@@ -1,0 +1,102 @@
+// playmesh/vite: a hub inside the dev server, a page of several players, and a clean restart when the game changes.
+import type { ServerResponse } from 'node:http';
+import { checkOption } from '../base/check.js';
+import { startHub } from '../server/backend/start-hub.js';
+import type { Hub, HubOptions } from '../server/backend/types.js';
+import { HUB_SOCKET_PATH } from '../wire/hub-protocol.js';
+import { MAX_PLAYERS, playersPage } from './players-page.js';
+
+export interface PluginOptions {
+  /** How many the page /players shows side by side. Default 2. */
+  players?: number;
+  hub?: Omit<HubOptions, 'port' | 'host' | 'files'>;
+}
+
+// The little that is used of Vite, so that playmesh needs no version of it.
+interface DevModule {
+  readonly id: string | null;
+  readonly importers: ReadonlySet<DevModule>;
+}
+
+interface DevServer {
+  readonly middlewares: {
+    use(path: string, serve: (request: { url?: string }, response: ServerResponse) => void): unknown;
+  };
+  readonly config: { readonly base: string; readonly logger: { info(line: string): void } };
+  readonly resolvedUrls: { readonly local: readonly string[] } | null;
+  readonly ws: { send(message: { type: 'full-reload' }): void };
+  printUrls(): void;
+}
+
+export interface Plugin {
+  readonly name: string;
+  readonly apply: 'serve';
+  config(config: { server?: { host?: string | boolean } }): Promise<object>;
+  configureServer(server: DevServer): void;
+  configurePreviewServer(server: { readonly httpServer: { once(event: 'close', run: () => void): unknown } }): void;
+  transform(code: string, id: string): undefined;
+  handleHotUpdate(update: { modules: readonly DevModule[]; server: DevServer }): Promise<[] | undefined>;
+  closeBundle(): Promise<void>;
+}
+
+export default function playmesh(options: PluginOptions = {}): Plugin {
+  checkOption.object("The options of playmesh's Vite plugin", options, ['players', 'hub']);
+  const { players = 2 } = options;
+  checkOption.integer('players', players, 1, MAX_PLAYERS);
+  const games = new Set<string | null>();
+  // A DATABASE_URL in a developer's shell is more likely another project's than this game's.
+  const hubOptions: HubOptions = { databaseUrl: '', redisUrl: '', ...options.hub, port: 0 };
+  let running: Promise<Hub> | undefined;
+  const stop = async (): Promise<void> => (await running?.catch(() => undefined))?.close();
+
+  function isPartOfGame(module: DevModule, seen = new Set<DevModule>()): boolean {
+    if (seen.has(module)) return false;
+    return games.has(module.id) || [...module.importers].some((importer) => isPartOfGame(importer, seen.add(module)));
+  }
+
+  return {
+    name: 'playmesh',
+    apply: 'serve',
+
+    /** Pages reach the hub at their own origin, so `connect()` needs no address, as when the hub serves the built game. */
+    async config({ server }) {
+      // Only so that a phone on the network reaches its STUN port.
+      if (server?.host) hubOptions.host = server.host === true ? '0.0.0.0' : server.host;
+      const { url } = await (running = stop().then(() => startHub(hubOptions)));
+      hubOptions.port = Number(new URL(url).port);
+      return { server: { proxy: { [`^/${HUB_SOCKET_PATH}(/|$)`]: { target: url, ws: true } } } };
+    },
+
+    configureServer(server) {
+      server.middlewares.use('/players', ({ url = '' }, response) => {
+        const count = Number(new URL(url, 'http://localhost').searchParams.get('count')) || players;
+        response
+          .writeHead(200, { 'content-type': 'text/html; charset=utf-8' })
+          .end(playersPage(count, server.config.base));
+      });
+      const printUrls = server.printUrls.bind(server);
+      server.printUrls = () => {
+        printUrls();
+        const [local] = server.resolvedUrls?.local ?? [];
+        if (local) server.config.logger.info(`  ➜  Players: ${new URL('/players', local).href}`);
+      };
+    },
+
+    configurePreviewServer: ({ httpServer }) => void httpServer.once('close', () => void stop()),
+
+    transform(code, id) {
+      if (!id.includes('node_modules') && /\bdefine(Game|World)\s*[(<]/.test(code)) games.add(id);
+      return undefined;
+    },
+
+    /** With the old hub, the first page to reload would ask its way back into the match that the others still run. */
+    async handleHotUpdate({ modules, server }) {
+      if (!modules.some((module) => isPartOfGame(module))) return undefined;
+      await (running = stop().then(() => startHub(hubOptions)));
+      server.ws.send({ type: 'full-reload' });
+      return [];
+    },
+
+    closeBundle: stop,
+  };
+}

@@ -1,0 +1,3 @@
+import playmesh from 'playmesh/vite';
+
+export default { plugins: [playmesh()] };

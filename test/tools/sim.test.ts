@@ -1,0 +1,92 @@
+// `playmesh sim`, on a sound game and on ones with a bug.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { simCommand } from '../../src/cli/sim/command.js';
+import { temporaryFolder } from '../support/loopback.js';
+
+async function run(...args) {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => undefined);
+  onTestFinished(() => log.mockRestore());
+  log.mockClear();
+  await simCommand().parseAsync(args, { from: 'user' });
+  const status = process.exitCode ?? 0;
+  process.exitCode = undefined;
+  return { status, text: log.mock.calls.join('\n') };
+}
+
+function fileOf(name, contents) {
+  const path = join(temporaryFolder(), name);
+  writeFileSync(path, contents);
+  return path;
+}
+
+const gameWith = (code) =>
+  fileOf(
+    'my game.mjs',
+    `import { t } from ${JSON.stringify(new URL('../../src/game/t.ts', import.meta.url).pathname)};
+    let outside = 0;
+    export default { name: '<b>', maxPlayers: 2, input: { on: t.bool }, state: { sum: t.f64 }, step(state, inputs, { tick }) { ${code} } };`,
+  );
+
+test('a sound game gets through every kind of fault, with figures in JSON and on a page', async () => {
+  const [page, latency] = [fileOf('page.html', ''), fileOf('rtt.csv', '0,120\n120,0')];
+  const { status, text } = await run(
+    'templates/match/game.js',
+    '--trials',
+    '6',
+    '--seconds',
+    '8',
+    '--players',
+    '3',
+    '--latency',
+    latency,
+    '--json',
+    '--html',
+    page,
+  );
+  const { isDeterministic, failures, trials } = JSON.parse(text);
+  expect([status, isDeterministic, failures, new Set(trials.map(({ fault }) => fault)).size]).toEqual([0, true, [], 6]);
+  for (const trial of trials)
+    expect([trial.speed > 0.9, trial.uploadBytesPerSecond > 0, [0, 120].includes(trial.rttMs)]).toEqual([
+      true,
+      true,
+      true,
+    ]);
+  expect(trials.some(({ recomputedPerTick }) => recomputedPerTick > 0)).toBe(true);
+  expect(readFileSync(page, 'utf8').match(/<polyline/g)).toHaveLength(5);
+});
+
+test('state outside the state is named, and the page keeps text as text', async () => {
+  const page = fileOf('page.html', '');
+  const { status, text } = await run(
+    gameWith('state.sum = outside++;'),
+    '--trials',
+    '1',
+    '--seconds',
+    '4',
+    '--html',
+    page,
+  );
+  expect([status, text]).toEqual([1, expect.stringMatching(/Determinism +FAILS[^]*differ at tick \d+, in sum/)]);
+  expect(readFileSync(page, 'utf8')).not.toContain('<b>');
+});
+
+test('the command that a failure gives shows it again', async () => {
+  const path = gameWith("if (tick > 1100 && inputs[0].on) throw new Error('late bug');");
+  const [, { message, command }] = JSON.parse(
+    (await run(path, '--trials', '2', '--seed', '7', '--json')).text,
+  ).failures;
+  expect([message, command]).toEqual([
+    expect.stringContaining('late bug'),
+    expect.stringContaining(`'${path}' --seed 8`),
+  ]);
+  const again = await run(path, ...command.slice(command.indexOf('--seed')).split(' '), '--json');
+  expect(JSON.parse(again.text).failures).toEqual([{ seed: 8, message, command }]);
+});
+
+test.each([
+  ['is missing', () => 'no such game.js', /no such game.js cannot be imported/],
+  ['does not compile', () => fileOf('bad.mjs', 'export const = 1;'), /bad.mjs cannot be imported/],
+  ['exports no game', () => fileOf('none.mjs', 'export const size = 1;'), /none.mjs exports no game/],
+])('a file that %s is named', (_, file, message) => expect(run(file())).rejects.toThrow(message));
