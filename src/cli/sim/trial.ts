@@ -129,7 +129,7 @@ function drawNetwork(
   const evenRttMs = 20 + random.below(231);
   // A peer that reloads has a new number, and is put at some player's site.
   const rttOf = (from: number, to: number): number =>
-    latencies?.[sites[from % players]!]![sites[to % players]!]! ?? evenRttMs;
+    latencies?.[sites[from % players]!]?.[sites[to % players]!] ?? evenRttMs;
   const rttMs = Math.max(...sites.flatMap((_, from) => sites.map((_, to) => rttOf(from, to))));
   return { rttMs, loss, network: (from, to) => ({ rttMs: rttOf(from, to), jitterMs: rttOf(from, to) / 10, loss }) };
 }
