@@ -47,7 +47,7 @@ async function campaign(
     let [finished, retries, doubled, kills] = [0, 0, 0, 0];
     const send = async (number: number): Promise<string | undefined> => {
       const { from, to, coins } = plans[number]!;
-      for (let tries = 0; ; tries++, retries++, await sleep(100 + random.below(400))) {
+      for (let tries = 0; ; tries++, retries++, await sleep(100 + random.below(2000))) {
         try {
           return (await from.wallet.give({ account: to.id, goods: { coins }, key: String(number) })).transfer;
         } catch (error) {
