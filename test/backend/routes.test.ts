@@ -139,13 +139,9 @@ test('malformed, oversized and deeply nested bodies are refused by name', async 
     answers.push(`${status} ${error.field}`);
   }
   expect(answers).toEqual(['400 body', '400 body', '400 body', '400 dta', '400 version', '400 data', '413 body']);
-  const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(8192)) });
-  const stop = new AbortController();
-  expect(
-    (await fetch(`${lab.url}/api/shop/list`, { method: 'POST', body: endless, duplex: 'half', signal: stop.signal }))
-      .status,
-  ).toBe(413);
-  stop.abort();
+  // A stream, which announces no length.
+  const body = new Blob([new Uint8Array(40_000)]).stream();
+  expect((await fetch(`${lab.url}/api/shop/list`, { method: 'POST', body, duplex: 'half' })).status).toBe(413);
   expect([(await post('/api/shop/steal')).status, (await fetch(`${lab.url}/api/shop/list`)).status]).toEqual([
     404, 405,
   ]);
