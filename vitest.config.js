@@ -7,12 +7,14 @@ const testsIn = (folders) => folders.map((folder) => `${folder}/**/*.test.ts`);
 
 /** They need several programs to keep up with the clock, so they run one at a time. */
 const LABS = testsIn(['test/{browser,engines,networks,package}']);
-/** They leave no global changed, so they share a process, whose modules are loaded and optimised only once. */
-const SHARING = testsIn([
-  'examples',
-  'src/{base,game,latency,link,messaging,motion,space,wire}',
-  'test/{match,matchmaking,messaging,motion,overlay,remote,room,server,store,world}',
-]);
+/** They replace globals or watch the process, so each has one to itself. The rest share one, which loads the code once. */
+const ISOLATED = [
+  'src/identity/noise.test.ts',
+  'src/sim/**/*.test.ts',
+  'test/peers/connect.test.ts',
+  'test/replay/player-key.test.ts',
+  'test/sim/**/*.test.ts',
+];
 
 export default defineConfig({
   resolve: {
@@ -27,12 +29,13 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [
-      { name: 'shared', include: SHARING, isolate: false },
       {
-        name: 'isolated',
+        name: 'shared',
         include: testsIn(['{src,test,examples,bench}']),
-        exclude: ['**/node_modules', ...LABS, ...SHARING],
+        exclude: ['**/node_modules', ...LABS, ...ISOLATED],
+        isolate: false,
       },
+      { name: 'isolated', include: ISOLATED },
       {
         name: 'labs',
         include: LABS,

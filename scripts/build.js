@@ -9,7 +9,8 @@ const root = new URL('..', import.meta.url);
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 rmSync(new URL('dist', root), { recursive: true, force: true });
-execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
+// `npm run types` checks them, which takes several times as long.
+execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json', '--noCheck'], { cwd: root, stdio: 'inherit' });
 chmodSync(new URL('dist/cli/main.js', root), 0o755);
 
 // Imported late, since it may only just have been installed.

@@ -7,6 +7,7 @@ import { build } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { open } from '../support/browser-match.js';
 import { describeInBrowsers } from '../support/browser.js';
+import { until } from '../support/loopback.js';
 
 const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -49,9 +50,16 @@ describeInBrowsers('disks', (lab) => {
         await run(`write({ mine: 'old', gone: 'soon' })`);
         expect(await run(`write({ mine: 'tab ${index}', gone: null })`)).toBe('written');
       }
+      const locksSeenBy = ({ page }) =>
+        page.evaluate(async () => (await navigator.locks?.query())?.held.map(({ name }) => name) ?? []);
+      const firstLocks = await locksSeenBy(first[0]);
       const second = await tabs(3);
       expect(await second[0]('open()')).toEqual([id, {}]);
       for (const { page } of first) await page.close();
+      // The browser lets go of a closed tab's locks a moment later.
+      await until(async () =>
+        expect((await locksSeenBy(second[0])).filter((name) => firstLocks.includes(name))).toEqual([]),
+      );
       const found = await Promise.all(second.slice(1).map((run) => run('open()')));
       expect(found.map(([, { mine, ...rest }]) => [mine, rest]).sort()).toEqual([
         ['tab 0', {}],

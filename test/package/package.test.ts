@@ -103,10 +103,8 @@ describe.each(['tarball', 'git'])('installed from %s', (source) => {
     expect((await testPeer(/http:\S+/.exec(line)[0])).id).toMatch(/^[0-9a-f]{32}$/);
   });
 
-  test.each([
-    ['nodenext', 'nodenext'],
-    ['bundler', 'esnext'],
-  ])("the types resolve under %s, without Node's", async (resolution, module) => {
+  const [resolution, module] = source === 'git' ? ['bundler', 'esnext'] : ['nodenext', 'nodenext'];
+  test(`the types resolve under ${resolution}, without Node's`, async () => {
     const tsc = join(root, 'node_modules/typescript/bin/tsc');
     const options = ['--strict', '--noEmit', '--target', 'es2022', '--skipDefaultLibCheck', '--module', module];
     expect(existsSync(join(projectOf(source), 'node_modules/@types/node'))).toBe(false);
