@@ -1,5 +1,6 @@
 // Limits by address, applied before a request costs anything. A flooder is slowed down as well as refused.
 import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Recent } from '../../../base/recent.js';
 import { TokenBucket } from '../../../base/token-bucket.js';
 import type { HubLimits } from '../../../hub/limits.js';
@@ -13,6 +14,8 @@ const LEAST_MESSAGE_BURST = 256;
 const HOLD_MS = 1000;
 const SULK_MS = 3000;
 const MAX_HELD = 1024;
+/** Beyond a few at once, one address's requests start this far apart, so that others get their turns between them. */
+const PACE = { atOnce: 4, apartMs: 15 };
 /** After a flood of messages, an address gets no new socket for this long. */
 const BAR_MS = 10_000;
 
@@ -20,6 +23,8 @@ interface Conduct {
   readonly requests: TokenBucket;
   readonly connections: TokenBucket;
   readonly messages: TokenBucket;
+  /** When its requests so far would all have started, at their pace. */
+  pacedUntilMs: number;
   slowedUntilMs: number;
   barredUntilMs: number;
 }
@@ -57,6 +62,16 @@ export class Doorman {
     return false;
   }
 
+  /** For a request that `mayRequest` has let in, which bounds how many wait. */
+  async turnOf(address: string | undefined): Promise<void> {
+    if (address === undefined) return;
+    const [conduct, nowMs] = [this.#conductOf(address), performance.now()];
+    const apartMs = Math.min(PACE.apartMs, 750 / this.#limits.requestsPerSecondPerAddress);
+    conduct.pacedUntilMs = Math.max(nowMs, conduct.pacedUntilMs) + apartMs;
+    const waitMs = conduct.pacedUntilMs - nowMs - PACE.atOnce * apartMs;
+    if (waitMs >= 1) await sleep(waitMs);
+  }
+
   meterFor(address: string | undefined): Meter | undefined {
     if (address === undefined) return undefined;
     const conduct = this.#conductOf(address);
@@ -76,6 +91,7 @@ export class Doorman {
       requests: new TokenBucket(requests, BURST_SECONDS.requests * requests),
       connections: new TokenBucket(requests, BURST_SECONDS.requests * requests),
       messages: new TokenBucket(messages, Math.max(LEAST_MESSAGE_BURST, BURST_SECONDS.messages * messages)),
+      pacedUntilMs: 0,
       slowedUntilMs: 0,
       barredUntilMs: 0,
     };

@@ -29,6 +29,8 @@ export interface FrontParts {
   readonly files: RequestListener;
 }
 
+const ignore = (): void => undefined;
+
 export class Front {
   readonly server: Server;
   isDraining = false;
@@ -45,7 +47,8 @@ export class Front {
     this.#doorman = new Doorman(parts.limits);
     // A little more than the hub takes, so that it can count what is merely oversized; far more closes the socket.
     const socketOptions = { noServer: true, maxPayload: 2 * MAX_HUB_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
-    this.#sockets = new WebSocketServer(socketOptions);
+    // A socket gets one message in each turn of the event loop, so that a busy one cannot hold up the rest.
+    this.#sockets = new WebSocketServer({ ...socketOptions, allowSynchronousEvents: false });
     // Longer than proxies keep an idle connection, so that none sends a request on one that is just being closed.
     const patience = {
       keepAliveTimeout: 65_000,
@@ -109,24 +112,30 @@ export class Front {
       return void response.writeHead(403, { 'content-type': 'application/json' }).end(JSON.stringify({ error }));
     }
     request.url = path;
-    const answered = this.#parts.routes(request, response, address).finally(() => this.#underway.delete(answered));
+    const answered = this.#doorman
+      .turnOf(address)
+      .then(() => this.#parts.routes(request, response, address))
+      .finally(() => this.#underway.delete(answered));
     this.#underway.add(answered);
   }
 
   #upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    stream.on('error', ignore);
     const address = this.#addresses.of(request);
     const refuse = (status: string): void =>
-      void stream
-        .on('error', () => undefined)
-        .end(`HTTP/1.1 ${status}\r\nconnection: close\r\n\r\n`, () => stream.destroy());
+      void stream.end(`HTTP/1.1 ${status}\r\nconnection: close\r\n\r\n`, () => stream.destroy());
     if (!this.#doorman.mayRequest(address)) refuse('429 Too Many Requests');
     else if (!request.url?.split('?')[0]?.endsWith(`/${HUB_SOCKET_PATH}`)) stream.destroy();
     else if (!this.#isAllowedOrigin(request)) refuse('403 Forbidden');
-    else if (this.isDraining) refuse('503 Service Unavailable');
-    else
-      this.#sockets.handleUpgrade(request, stream, head, (socket) =>
-        admitSocket(this.#parts.core, socket, address, this.#doorman.meterFor(address)),
-      );
+    else {
+      void this.#doorman.turnOf(address).then(() => {
+        if (this.isDraining) return refuse('503 Service Unavailable');
+        const meter = this.#doorman.meterFor(address);
+        this.#sockets.handleUpgrade(request, stream, head, (socket) =>
+          admitSocket(this.#parts.core, socket, address, meter),
+        );
+      });
+    }
   }
 
   /** Only browsers name their origin, so this keeps out other sites' pages and no other program. */
