@@ -2,11 +2,11 @@
 import './install.js';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 const root = new URL('..', import.meta.url);
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+// The compiler in JavaScript is ten times as slow, and is installed for the tools that need its API.
+const tsc = 'node_modules/typescript-native/bin/tsc';
 
 rmSync(new URL('dist', root), { recursive: true, force: true });
 // `npm run types` checks them, which takes several times as long.

@@ -1,7 +1,6 @@
 // Hubs as their operators run them: compiled, and each in a process of its own.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -44,7 +43,7 @@ export class Workshop {
   #compile(): string {
     mkdirSync(inRepository('node_modules/.cache'), { recursive: true });
     const root = this.folder(inRepository('node_modules/.cache'));
-    const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+    const tsc = inRepository('node_modules/typescript-native/bin/tsc');
     const flags = ['--noCheck', '--declaration', 'false', '--declarationMap', 'false', '--outDir', join(root, 'dist')];
     execFileSync(process.execPath, [tsc, '--project', inRepository('tsconfig.build.json'), ...flags], {
       stdio: 'inherit',
