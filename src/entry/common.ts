@@ -1,5 +1,4 @@
 // What `playmesh` exports on every platform.
-export type { DropCounts } from '../base/drops.js';
 export type { Emitter } from '../base/emitter.js';
 export { PlaymeshError } from '../base/errors.js';
 export { defineGame } from '../game/define.js';
@@ -28,6 +27,6 @@ export type { IncomingTransfer } from '../messaging/transfer-reader.js';
 export { openTransfers, type Transfers } from '../messaging/transfers.js';
 export type { Validator } from '../messaging/validate.js';
 export { Smoother, type SmootherOptions } from '../motion/smoother.js';
-export type { Channel, ChannelOptions, Impairment, LinkInfo, Peer, PeerId, PlayerId } from '../peer/types.js';
+export type { Channel, ChannelOptions, LinkInfo, Peer, PeerId, PlayerId } from '../peer/types.js';
 export type { Effect, JoinOptions, Member, Play, PlayEvents } from '../sync/types.js';
 export type { ConnectOptions } from './connect-options.js';

@@ -6,7 +6,7 @@ import { portableEnv } from '../platform/browser/portable.js';
 
 export { joinMatch, watchMatch } from '../match/join.js';
 export type { Match, MatchEvents, MatchOptions, MatchStats } from '../match/types.js';
-export { reproduceDesync, type Reproduction } from '../sync/desync-report.js';
+export { reproduceDesync } from '../sync/desync-report.js';
 export { learnHabits } from '../sync/habits.js';
 export type { CreatePredictor, Predictor } from '../sync/predictor.js';
 export type { LocalOptions };

@@ -47,6 +47,7 @@ export interface Types {
   real(min: number, max: number, bits: number): Scalar<number, Float64Array>;
   /** Like `real`, in radians, wrapping and interpolating the short way round. */
   angle(bits: number): Scalar<number, Float64Array>;
+  /** Up to `capacity` rows of scalars. The fast path, and the one that a room predicts and interpolates. */
   table<F extends Scalars>(capacity: number, columns: F & { [K in keyof F & keyof Rows<F>]: never }): Holder<Table<F>>;
   /** Ordinary objects, arrays, strings, Maps, Sets and typed arrays: the easy path. */
   plain<Value>(create: () => Value): Holder<Value>;
@@ -58,6 +59,7 @@ export interface Types {
 
 const holder = (type: HolderType): Holder<never> => type;
 
+/** The types of a game's input and state, and of a world's avatar. */
 export const t: Types = {
   bool: BOOL,
   u8: integer('u8', Uint8Array, 0, 0xff),

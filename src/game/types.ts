@@ -5,6 +5,7 @@ export interface Scalar<Value, Column> {
   readonly kind: 'scalar';
   readonly types?: [Value, Column];
 }
+/** A field that is not a scalar: a table, or a plain or custom value. */
 export interface Holder<Value> {
   readonly kind: 'holder';
   readonly types?: [Value];
@@ -12,11 +13,13 @@ export interface Holder<Value> {
 export type Field = Scalar<unknown, unknown> | Holder<unknown>;
 export type Scalars = Record<string, Scalar<unknown, unknown>>;
 export type Fields = Record<string, Field>;
+/** What a schema's fields hold, as in `Values<typeof game.state>`. */
 export type Values<F extends Fields> = { -readonly [K in keyof F]: NonNullable<F[K]['types']>[0] };
 
 /** Starts empty. `shots.row(id).x` is the comfortable way in; the column, `shots.x[id]`, is the fast one. */
 export type Table<F extends Scalars> = { readonly [K in keyof F]: NonNullable<F[K]['types']>[1] } & Rows<F>;
 export interface Rows<F extends Scalars> {
+  /** How many rows are live. */
   readonly count: number;
   /** Makes a neutral row at `id`, or at the lowest free id; -1 when full. Throws if `id` is live. */
   spawn(id?: number): number;
@@ -44,6 +47,7 @@ export interface Point {
   y: number;
 }
 
+/** All that `setup` and `step` may depend on, beside the state and the inputs. */
 export interface StepContext {
   /** The tick being computed; the first is 0. */
   readonly tick: number;
@@ -101,9 +105,13 @@ export interface Game<I extends Scalars = Scalars, S extends Fields = Fields> {
   readonly version?: string | number;
   /** Default 60. */
   readonly tickRate?: number;
+  /** The number of seats. A match uses at most 16. */
   readonly maxPlayers: number;
+  /** What each seat gives at every tick: up to 64 scalars. */
   readonly input: I;
+  /** Nothing outside these fields is rolled back or sent. */
   readonly state: S;
+  /** Runs once, before tick 0. The clients of a room do not run it. */
   setup?(state: Values<S>, context: StepContext): void;
   /** `inputs[seat]` exists for every seat below `maxPlayers`; an empty or absent seat reads as neutral. */
   step(state: Values<S>, inputs: readonly Readonly<Values<I>>[], context: StepContext): void;

@@ -3,12 +3,14 @@
 /** More than this were made while nothing was reading, and are stale. */
 const MAX_UNREAD_PRESSES = 2;
 
+/** A button that is pressed at any moment but read once a tick, and loses no tap in between. */
 export class Button {
   /** The keys, fingers and pads that hold it down. */
   readonly #holders = new Set<string>();
   #unreadPresses = 0;
   #lastRead = false;
 
+  /** `holder` names a key or a finger. The button is down while any holder is. */
   set(holder: string, isDown: boolean): void {
     if (isDown && this.#holders.size === 0) this.#unreadPresses = Math.min(this.#unreadPresses + 1, MAX_UNREAD_PRESSES);
     if (isDown) this.#holders.add(holder);
@@ -27,6 +29,7 @@ export class Button {
     return this.#lastRead;
   }
 
+  /** Lets go, and forgets the presses that were not read. */
   reset(): void {
     this.#holders.clear();
     this.#unreadPresses = 0;

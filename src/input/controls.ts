@@ -7,6 +7,7 @@ export interface Binding {
   readonly keys?: readonly string[];
   /** In the standard gamepad mapping. */
   readonly padButtons?: readonly number[];
+  /** A stick that is pushed well over towards `sign`. */
   readonly padAxis?: { readonly index: number; readonly sign: 1 | -1 };
 }
 
@@ -28,6 +29,7 @@ export interface Controls<Name extends string> {
 const STICK_DEAD_ZONE = 0.4;
 const POINTER_EVENTS = ['pointerdown', 'pointermove', 'pointerup', 'pointercancel'] as const;
 
+/** Browsers only. Merges keyboard, gamepad and touch into named buttons. Pass its `read` as a game's `input`. */
 export function openControls<Name extends string>(
   bindings: Record<Name, Binding>,
   options: ControlsOptions = {},

@@ -18,6 +18,7 @@ export interface MatchRules {
   lateJoin?: boolean;
   /** How long the seat of a player who went silent is held for them. Default 60,000. */
   holdSeatMs?: number;
+  /** Plain data for `setup` and `step`. */
   settings?: unknown;
   /** Default 'rollback'. */
   sync?: Sync;
@@ -37,6 +38,7 @@ export interface MatchPreferences<I extends Scalars> {
   predictionWindow?: number;
   /** Rollback only: how to guess others' inputs, for all fields or by field. Default: the last input goes on. */
   predict?: CreatePredictor | { readonly [Field in keyof I]?: CreatePredictor };
+  /** Tells who has come so far, until the match starts. */
   onWaiting?(roster: readonly Member[], rules: { minPlayers: number }): void;
 }
 
@@ -69,9 +71,11 @@ export interface MatchStats {
   readonly confirmedHash: number;
 }
 
+/** Every peer computes the whole game, and only inputs travel. */
 export interface Match<I extends Scalars, S extends Fields> extends Play<S>, Emitter<MatchEvents<I>> {
   /** One for each local player. */
   readonly seats: readonly number[];
+  /** How many ticks are final. */
   readonly confirmedTicks: number;
   /** What was read and issued here and is not played yet, for showing a player's own moves before the delay is over. */
   readonly pending: Pending<Readonly<Values<I>>>;

@@ -6,7 +6,6 @@ export type {
   FindPlayersOptions,
   FoundMatch,
   Lineup,
-  Location,
   Progress,
   Queue,
   RingStatus,

@@ -35,6 +35,7 @@ export interface Requests<Data, Reply> {
   close(): void;
 }
 
+/** Questions to other peers that get an answer. Both ends open the same name. */
 export function openRequests<Data = unknown, Reply = unknown>(
   peer: Peer,
   name: string,

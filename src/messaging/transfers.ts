@@ -43,6 +43,7 @@ export interface Transfers<Meta> {
   close(): void;
 }
 
+/** Data of any length, sent as fast as the other end reads it. Both ends open the same name. */
 export function openTransfers<Meta = unknown>(
   peer: Peer,
   name: string,

@@ -8,6 +8,7 @@ import type { Course, Kinematics, MotionModel } from './types.js';
 
 const MAX_BLEND_MS = 60_000;
 
+/** Says where one remote mover is now, with no jolt when its course is corrected. */
 export class Reckoner {
   readonly #model: MotionModel;
   readonly #blendMs: number;

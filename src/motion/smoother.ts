@@ -40,6 +40,7 @@ const DEFAULT_HALF_LIFE_MS = 50;
 const MAX_TICKS_PER_FRAME = 8;
 const TURN = 2 * Math.PI;
 
+/** Says where to draw things: between two ticks, and with the jump of a correction blended away. */
 export class Smoother<Field extends string> {
   readonly #fields: readonly { field: Field; isAngle: boolean }[];
   readonly #snapDistance: number;

@@ -19,6 +19,7 @@ export interface PeerEvents {
   close: void;
 }
 
+/** One tab or process, connected to a hub. Matches, rooms, worlds and stores share its links. */
 export interface Peer extends Emitter<PeerEvents> {
   readonly id: PeerId;
   readonly player: PlayerId;
@@ -28,6 +29,7 @@ export interface Peer extends Emitter<PeerEvents> {
   readonly relayedBytes: number;
   /** Messages to any peer by id, dialled on first use. A bounded backlog waits for the other end to open the name. */
   channel(name: string, options?: ChannelOptions): Channel;
+  /** One for each peer that this one is linked to now. */
   links(): LinkInfo[];
   /** Makes all of this peer's links worse, to feel a bad network on a good one. `{}` undoes it. */
   impair(impairment: Impairment): void;

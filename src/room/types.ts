@@ -39,7 +39,9 @@ export interface RoomStats {
 // eslint-disable-next-line @typescript-eslint/no-unused-vars -- a room is typed by its game, as a match is
 export interface Room<I extends Scalars, S extends Fields> extends Play<S>, Emitter<RoomEvents<S>> {
   readonly host: PeerId;
+  /** The host has not been heard for about a second, so the picture stands still. */
   readonly hostSilent: boolean;
+  /** The peer that is ready to take over from the host. */
   readonly standby: PeerId | undefined;
   /** All of the state as this client's `step` has computed it, for drawing what moves with its own rows. */
   readonly predicted: Values<S>;

@@ -6,6 +6,7 @@ import { checkOption } from '../base/check.js';
 import { wrapThrown } from '../base/errors.js';
 import type { SaveStore } from './types.js';
 
+/** Node only. Keeps each save as a file in this folder, which it makes if need be. */
 export function saveFolder(folder: string): SaveStore {
   checkOption.text('The folder for saves', folder, 4096);
   try {

@@ -3,6 +3,7 @@ import type { PlaymeshError } from '../base/errors.js';
 import type { Fields, InputSource, Scalars, Values } from '../game/types.js';
 import type { PeerId } from '../peer/types.js';
 
+/** What `step` gave to `emit`. Its `id` is the same in each of its events. */
 export interface Effect {
   id: string;
   name: string;
@@ -49,9 +50,11 @@ export interface Member {
   profile: unknown;
 }
 
+/** What a match, a room and a replay share, so that drawing code serves them all. */
 export interface Play<S extends Fields> {
   /** -1 for a spectator. With several local players, the first of their seats. */
   readonly seat: number;
+  /** The seats that are taken, held ones included. */
   readonly roster: readonly Member[];
   /** What to draw, predictions included. It and its tables keep their identity; plain and custom values may not. */
   readonly state: Values<S>;
@@ -70,6 +73,8 @@ export interface JoinOptions<I extends Scalars> {
   /** Whoever gives the same code for the same game plays together. It is free again when play has ended. */
   code: string;
   input: InputSource<I>;
+  /** Plain data for the others' `roster`, such as a name. */
   profile?: unknown;
+  /** Aborts joining. */
   signal?: AbortSignal;
 }

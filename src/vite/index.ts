@@ -28,7 +28,7 @@ interface DevServer {
   printUrls(): void;
 }
 
-export interface Plugin {
+interface Plugin {
   readonly name: string;
   readonly apply: 'serve';
   config(config: { server?: { host?: string | boolean } }): Promise<object>;
@@ -39,6 +39,7 @@ export interface Plugin {
   closeBundle(): Promise<void>;
 }
 
+/** Runs a hub behind Vite's dev server, serves /players, and restarts play when the game changes. */
 export default function playmesh(options: PluginOptions = {}): Plugin {
   checkOption.object("The options of playmesh's Vite plugin", options, ['players', 'hub']);
   const { players = 2 } = options;

@@ -6,6 +6,7 @@ import type { MotionModel } from '../motion/types.js';
 import type { PeerId } from '../peer/types.js';
 import type { Shape } from '../space/tilings.js';
 
+/** The definition of a world, which all of its players share. */
 export interface Realm<A extends Scalars = Scalars> {
   readonly name: string;
   /** Each version is a world of its own. */

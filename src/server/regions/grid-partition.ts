@@ -7,6 +7,7 @@ import type { GridOptions, Partition } from './types.js';
 /** A row stays with its region until it is this share of a cell beyond, so that one on a border is not passed to and fro. */
 const STICKINESS = 0.01;
 
+/** Cuts a rectangle into equal cells, one for each region. */
 export function gridPartition(options: GridOptions): Partition {
   checkOption.object('The options of gridPartition', options, [
     'tables',
