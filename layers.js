@@ -7,7 +7,7 @@ export const floors = [
   ['sync', 'latency', 'overlay'],
   ['match', 'room', 'remote', 'store', 'world', 'matchmaking', 'social', 'hub', 'doctor'],
   ['platform/browser', 'platform/node', 'sim', 'server'],
-  ['entry', 'cli', 'input', 'vite'],
+  ['entry', 'cli', 'input', 'vite', 'devtools'],
 ];
 
 // Features do not import each other, and nothing up to and including them touches the outside world.

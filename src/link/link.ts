@@ -52,6 +52,8 @@ export interface LinkOwner {
   isOpen(name: string): boolean;
   /** `data` is only lent. Returns false for a message that made no sense. */
   deliver(name: string, data: Uint8Array): boolean;
+  /** Sees each packet that is sent or accepted. The frames are only lent. */
+  carried?(isSent: boolean, packetBytes: number, frames: readonly Frame[]): void;
 }
 
 export class Link implements Receiver {
@@ -113,6 +115,10 @@ export class Link implements Receiver {
     return this.#outboxes.add(name, delivery, priority);
   }
 
+  nameOf(lane: number, isSent: boolean): string | undefined {
+    return (isSent ? this.#outboxes.at(lane) : this.#inboxes[lane])?.binding.name;
+  }
+
   /** Delivers what was waiting for this name, and lets the other end send the rest. */
   nameOpened(name: string): void {
     for (const inbox of this.#inboxes) if (inbox?.binding.name === name) this.#open(inbox);
@@ -143,6 +149,7 @@ export class Link implements Receiver {
     }
     // Without an ack, whatever was reliable in a refused packet comes again.
     if (refusal !== undefined) return this.drop(refusal);
+    this.#owner.carried?.(false, bytes.length, packet.frames);
     this.#received.arrive(packet.number, nowMs);
     this.lastHeardMs = nowMs;
     this.#firstUnansweredMs = Infinity;
@@ -228,6 +235,7 @@ export class Link implements Receiver {
       this.#firstUnansweredMs = Math.min(this.#firstUnansweredMs, nowMs);
       if (this.#probesLeft > 0) this.#probesLeft--;
     }
+    this.#owner.carried?.(true, writer.length, frames);
     this.#owner.transmit(writer.view());
   }
 

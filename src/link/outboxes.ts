@@ -60,6 +60,10 @@ export class Outboxes implements Sender {
     return (this.#byLane[lane] = new Outbox(lane, { serial: this.#nextSerial++, delivery, name }, priority, this));
   }
 
+  at(lane: number): Outbox | undefined {
+    return this.#byLane[lane];
+  }
+
   opened(serial: number): void {
     this.#byLane.find((outbox) => outbox.binding.serial === serial)?.open();
   }

@@ -151,7 +151,8 @@ export class Inquiry {
     const heard = this.#witnesses.filter(({ evidence }) => evidence?.tick === tick);
     const mine = state.decode(own.state);
     const paths = new Set<string>();
-    for (const { evidence } of heard) {
+    let otherSeat: number | undefined;
+    for (const { evidence, stint: witness } of heard) {
       for (const { stint, digest } of evidence!.inputs) {
         if ((own.inputs.find((each) => each.stint === stint)?.digest ?? digest) === digest) continue;
         paths.add(`inputs[${venue.stage.log.stint(stint)?.seats[0] ?? ''}]`);
@@ -161,10 +162,10 @@ export class Inquiry {
       const theirs = mine && evidence !== own ? state.decode(evidence!.state) : undefined;
       const differing = theirs ? differingPaths(state, mine!, theirs) : [];
       for (const path of [...differing, ...evidence!.paths]) paths.add(path);
-      if (differing.length > 0 && this.#record) this.#record.theirs = evidence!.state;
+      if (differing.length > 0 && this.#record) [this.#record.theirs, otherSeat] = [evidence!.state, witness.seats[0]];
     }
     const named = [...paths].slice(0, MAX_PATHS);
-    if (this.#record) venue.lastDesync = { ...this.#record, mine: own.state, paths: named };
+    if (this.#record) venue.lastDesync = { ...this.#record, mine: own.state, paths: named, otherSeat };
     venue.stage.announcer.raise('desync', { tick, paths: named });
   }
 

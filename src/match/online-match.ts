@@ -22,7 +22,7 @@ const FAREWELL_PATIENCE_MS = 500;
 export abstract class OnlineMatch extends BaseMatch {
   /** Resolves when the user may have the match, and rejects if it closes first. */
   readonly opened: Promise<void>;
-  protected readonly venue: Venue;
+  readonly venue: Venue;
   protected readonly gathering: Gathering;
   protected readonly door: Door;
   protected readonly feeds: Feeds;

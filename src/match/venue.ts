@@ -16,5 +16,6 @@ export interface Venue {
   readonly expelled: Set<PeerId>;
   /** Runs the handler of a message. If that throws, this match stops, and the peer and its other matches do not. */
   guard(handle: () => boolean): boolean;
-  lastDesync: DesyncRecord | undefined;
+  /** `otherSeat` is the one whose state is `theirs`. */
+  lastDesync: (DesyncRecord & { otherSeat: number | undefined }) | undefined;
 }

@@ -5,7 +5,7 @@ import { PlaymeshError } from '../base/errors.js';
 import { MAX_LANES } from '../link/limits.js';
 import { Link, type LinkOwner } from '../link/link.js';
 import type { Outbox } from '../link/outbox.js';
-import type { Delivery } from '../link/packet.js';
+import type { Delivery, Frame } from '../link/packet.js';
 import type { Uplink } from '../link/uplink.js';
 import type { ByteWriter } from '../wire/bytes.js';
 import type { Flaw } from '../wire/certificate.js';
@@ -38,10 +38,14 @@ export interface Lease {
   lost(): void;
 }
 
+/** For devtools: sees the packets of all of a peer's links. */
+export type Tap = (connection: Connection, isSent: boolean, packetBytes: number, frames: readonly Frame[]) => void;
+
 /** What the connections of one peer share. */
 export interface Switchboard extends LineParts, HandshakeParts {
   readonly scratch: ByteWriter;
   readonly uplink: Uplink;
+  readonly tap: Tap | undefined;
   /** Asks for a poll once the current event has been handled. */
   wake(connection: Connection): void;
   /** Asks for a poll at the connection's `dueMs`. */
@@ -191,6 +195,10 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
 
   transmit(packet: Uint8Array): void {
     this.line?.transmit(packet);
+  }
+
+  carried(isSent: boolean, packetBytes: number, frames: readonly Frame[]): void {
+    this.#board.tap?.(this, isSent, packetBytes, frames);
   }
 
   note(via: Via, note: Note): void {

@@ -10,7 +10,7 @@ import { ByteWriter } from '../wire/bytes.js';
 import type { Flaw } from '../wire/certificate.js';
 import type { FromHub, PeerId } from '../wire/hub-protocol.js';
 import type { Errand } from '../wire/peer-protocol.js';
-import { Connection, type Switchboard } from './connection.js';
+import { Connection, type Switchboard, type Tap } from './connection.js';
 import type { HubClient } from './hub-client.js';
 import type { IceServers } from './ice.js';
 import type { Impairer } from './impairer.js';
@@ -56,6 +56,7 @@ export class Connections implements Switchboard, MailroomParts {
   /** By peer and not by link, since a link is easily made anew. */
   readonly dialShares = new Rations(0.1, 16, 4 * USUAL_MAX_LINKS);
   impairer: Impairer | undefined;
+  tap: Tap | undefined;
   /** The likely round trip between two others. Set while a feature keeps latency estimates. */
   foresee: ((a: PeerId, b: PeerId) => number | undefined) | undefined;
   readonly #owner: ConnectionsOwner;

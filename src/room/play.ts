@@ -55,6 +55,8 @@ export class RoomPlay implements Room<Scalars, Fields> {
   standby: PeerId | undefined;
   hostSilent = false;
   closed = false;
+  /** For devtools: a client has gone back to the host's state after `from` ticks, and computed up to `ticks` again. */
+  onRebase: ((from: number, ticks: number, isCorrection: boolean) => void) | undefined;
   readonly #source: Player['input'];
   readonly #listeners: Listeners<Events>;
   readonly #waiting = new Queue<() => void>();

@@ -94,14 +94,20 @@ function writeCode(writer: BitWriter, { bits, maxCode }: ScalarType, was: number
   else if (writer.flag(code !== neutral)) writer.bits(bitLength(flipped) - 1, bitLength(bits - 1));
 }
 
-function readCode(reader: BitReader, { bits, maxCode }: ScalarType, was: number, neutral: number): number {
-  if (maxCode === undefined) return readFloat(reader, bits);
-  const code =
-    bits === 1 ? 1 - was : bits <= NARROW_BITS ? reader.bits(bits) : readWideCode(reader, bits, was, neutral);
-  return code >= 0 && code <= maxCode ? code : reader.fail();
+function readCode(reader: BitReader, type: ScalarType, was: number, neutral: number): number {
+  const code = readUncheckedCode(reader, type, was, neutral);
+  return type.maxCode === undefined || (code >= 0 && code <= type.maxCode) ? code : reader.fail();
 }
 
-function readWideCode(reader: BitReader, bits: number, was: number, neutral: number): number {
+/** How many bits it takes does not depend on `was` or `neutral`. */
+export function readUncheckedCode(
+  reader: BitReader,
+  { bits, maxCode }: ScalarType,
+  was: number,
+  neutral: number,
+): number {
+  if (maxCode === undefined) return readFloat(reader, bits);
+  if (bits <= NARROW_BITS) return bits === 1 ? 1 - was : reader.bits(bits);
   if (reader.flag()) return was + unzigzag(reader.golomb(STEP_ORDER) + 1);
   if (reader.flag()) return reader.bits(bits);
   return reader.flag() ? (was ^ (1 << reader.bits(bitLength(bits - 1)))) >>> 0 : neutral;

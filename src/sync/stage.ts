@@ -46,6 +46,8 @@ export class Stage {
   /** Grows whenever the confirmed past is replaced, after which those who follow this stage need a keyframe. */
   generation = 0;
   witness: StageWitness | undefined;
+  /** For devtools. */
+  probe: StageWitness | undefined;
   readonly #rules: SeatRules;
   readonly #report: (error: PlaymeshError) => void;
   #previous: { view: StateView; revision: number } | undefined;
@@ -80,6 +82,7 @@ export class Stage {
     this.log.settle();
     this.timeline.advance(targetTicks);
     this.witness?.advanced();
+    this.probe?.advanced();
     this.log.forget(this.timeline.confirmedTicks);
   }
 
@@ -115,6 +118,7 @@ export class Stage {
     this.timeline.restartAt(moment, this.log);
     this.announcer.jumped(moment.ticks, moment.hash, this.log.seatsAt(moment.ticks - 1), isNews);
     this.witness?.restarted();
+    this.probe?.restarted();
   }
 
   /** Ends every stint at the confirmed tick, and seats the applicant alone, if there is a seat for it. */
@@ -132,6 +136,7 @@ export class Stage {
     this.timeline.restartAt(moment, this.log);
     const own = this.log.admit(applicant, 0);
     this.witness?.restarted();
+    this.probe?.restarted();
     return own;
   }
 

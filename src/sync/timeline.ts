@@ -37,6 +37,8 @@ export class Timeline {
   /** Set once the tick that ended play is confirmed. */
   ended = false;
   guess: Guess = repeatLast;
+  /** For devtools: hears of the first wrong guess of each rollback. */
+  onWrongGuess: ((seat: number, guessed: Input, actual: Input) => void) | undefined;
   rollbacks = 0;
   rollbackDepth = 0;
   recomputedTicks = 0;
@@ -141,7 +143,11 @@ export class Timeline {
       record.seats = seats;
       for (const stint of log.stints) {
         if (tick < stint.startTick || tick >= stint.complete) continue;
-        for (const seat of stint.logs) if (!sameInput(record.inputs[seat.seat]!, seat.at(tick))) return tick;
+        for (const seat of stint.logs) {
+          if (sameInput(record.inputs[seat.seat]!, seat.at(tick))) continue;
+          this.onWrongGuess?.(seat.seat, record.inputs[seat.seat]!, seat.at(tick));
+          return tick;
+        }
       }
     }
     return this.ticks;

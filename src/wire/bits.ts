@@ -78,6 +78,10 @@ export class BitReader {
     this.#bytes = bytes;
   }
 
+  get bitsRead(): number {
+    return this.#position;
+  }
+
   fail(): 0 {
     this.failed = true;
     this.#position = 8 * this.#bytes.length;

@@ -94,7 +94,9 @@ export class Prediction {
     for (this.#ticks = from; this.#ticks < ticks;) {
       this.#step(unplayed.filter(({ tick }) => Math.max(from, tick!) === this.#ticks));
     }
-    if (this.ownRows.corrected() && wasAt === this.#ticks) this.corrections++;
+    const isCorrection = this.ownRows.corrected() && wasAt === this.#ticks;
+    if (isCorrection) this.corrections++;
+    this.#play.onRebase?.(from, ticks, isCorrection);
   }
 
   /** Computes one new tick. After a jump of the clock, the next snapshot has to bring the state along first. */
