@@ -101,8 +101,15 @@ export interface Cipher {
   open(nonce: Uint8Array, sealed: Uint8Array, associated?: Uint8Array): Uint8Array | undefined;
 }
 
+export interface Hashes {
+  /** SHA-256 of one after the other. */
+  hash(first: Uint8Array, second: Uint8Array): Uint8Array;
+  /** Two keys of 32 bytes, by HKDF with SHA-256. */
+  deriveKeys(salt: Uint8Array, secret: Uint8Array): [Uint8Array, Uint8Array];
+}
+
 /** What certificates, links and stores rest on. Nothing made with it leaves a simulation, so the simulator may use stand-ins. */
-export interface LinkCrypto {
+export interface LinkCrypto extends Hashes {
   readonly ed25519: Ed25519;
   exchangeKeyOf(secret: Uint8Array): Promise<ExchangeKey>;
   cipherOf(key: Uint8Array): Cipher;

@@ -12,7 +12,8 @@ export class Random {
 
   /** Different `stream`s of one seed are independent. */
   seed(seed: number, stream = 0): this {
-    this.#words.set([stream, seed, Math.floor(seed / 0x1_0000_0000), 1]);
+    const words = this.#words;
+    [words[0], words[1], words[2], words[3]] = [stream, seed, Math.floor(seed / 0x1_0000_0000), 1];
     // Similar seeds give similar first outputs until they have been stirred.
     for (let round = 0; round < 16; round++) this.uint32();
     return this;
@@ -46,7 +47,7 @@ export class Random {
   }
 
   bytes(length: number): Uint8Array {
-    return Uint8Array.from({ length }, () => this.uint32());
+    return new Uint8Array(length).map(() => this.uint32());
   }
 }
 

@@ -30,3 +30,6 @@ export class Slab {
     return copy;
   }
 }
+
+/** For bytes that are only passing through, so that no peer, link or lane needs a slab of its own. */
+export const SHORT_LIVED = /* @__PURE__ */ new Slab();

@@ -1,9 +1,8 @@
 // One socket to the hub, and the peer behind it once that has said hello.
 import type { HubEnv, Socket } from '../base/env.js';
 import { toHex } from '../base/hex.js';
-import { Slab } from '../base/slab.js';
 import { TokenBucket } from '../base/token-bucket.js';
-import { ByteWriter } from '../wire/bytes.js';
+import { encodeBriefly } from '../wire/codec.js';
 import { FromHub, type PeerId } from '../wire/hub-protocol.js';
 import type { Holder } from './authority.js';
 import type { Share } from './shares.js';
@@ -12,10 +11,6 @@ import type { Share } from './shares.js';
 const CONGESTED_BYTES = 256 * 1024;
 /** A peer that lets this much pile up is not reading. */
 const STUCK_BYTES = 2 * 1024 * 1024;
-
-/** Shared, so that no relayed packet or ping needs a buffer of its own. */
-const SCRATCH = new ByteWriter();
-const SLAB = new Slab();
 
 export class Session {
   /** Where the socket comes from; undefined for the hub's own machine. */
@@ -88,10 +83,7 @@ export class Session {
   }
 
   send(message: FromHub): void {
-    if (this.closed) return;
-    SCRATCH.length = 0;
-    FromHub.write(SCRATCH, message);
-    this.sendBytes(SLAB.copyOf(SCRATCH.view()));
+    if (!this.closed) this.sendBytes(encodeBriefly(FromHub, message));
   }
 
   sendBytes(message: Uint8Array): void {

@@ -5,8 +5,6 @@
 //
 // It takes one round trip, and neither end needs to know the other's key beforehand. The first message proves nothing:
 // the responder knows who called only when something arrives under the new keys.
-import { expand, extract } from '@noble/hashes/hkdf.js';
-import { sha256 } from '@noble/hashes/sha2.js';
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { Cipher, ExchangeKey, LinkCrypto } from '../base/env.js';
 
@@ -113,11 +111,11 @@ class SymmetricState {
   }
 
   mixHash(data: Uint8Array): void {
-    this.#hash = sha256(concatBytes(this.#hash, data));
+    this.#hash = this.#crypto.hash(this.#hash, data);
   }
 
   mixKey(secret: Uint8Array): void {
-    [this.#chainingKey, this.#key] = this.#derive(secret);
+    [this.#chainingKey, this.#key] = this.#crypto.deriveKeys(this.#chainingKey, secret);
   }
 
   encryptAndHash(plain: Uint8Array): Uint8Array {
@@ -134,12 +132,7 @@ class SymmetricState {
 
   /** The caller sends under the first. */
   split(): [Cipher, Cipher] {
-    const [first, second] = this.#derive(NOTHING);
+    const [first, second] = this.#crypto.deriveKeys(this.#chainingKey, NOTHING);
     return [this.#crypto.cipherOf(first), this.#crypto.cipherOf(second)];
-  }
-
-  #derive(secret: Uint8Array): [Uint8Array, Uint8Array] {
-    const keys = expand(sha256, extract(sha256, secret, this.#chainingKey), NOTHING, 2 * KEY_BYTES);
-    return [keys.subarray(0, KEY_BYTES), keys.subarray(KEY_BYTES)];
   }
 }

@@ -68,7 +68,8 @@ export class ReceivedPackets extends ReplayWindow {
   /** Reliable data is acknowledged twice, so that one lost ack does not cause a burst of resends. */
   owedAck(nowMs: number): Ack | undefined {
     if (this.#owed.length === 0) return undefined;
-    const numbers = [...this.#owed, ...this.#repeats].sort((a, b) => b - a);
+    const numbers = this.#repeats.concat(this.#owed).reverse();
+    if (numbers.some((number, place) => number < numbers[place + 1]!)) numbers.sort((a, b) => b - a);
     const delayMs = numbers[0] === this.#newestOwed ? nowMs - this.#newestOwedAtMs : 0;
     return { numbers, delayMs };
   }

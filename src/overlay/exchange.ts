@@ -2,10 +2,11 @@
 import type { Cancel, Env } from '../base/env.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import { Recent } from '../base/recent.js';
+import { SHORT_LIVED } from '../base/slab.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
-import { ByteReader, ByteWriter, copyOf } from '../wire/bytes.js';
+import { ByteReader, ByteWriter } from '../wire/bytes.js';
 import type { PeerId } from '../wire/certificate.js';
 import { type Codec, decode } from '../wire/codec.js';
 import { type Answer, nothing, type Procedure } from './procedure.js';
@@ -75,7 +76,7 @@ export class Exchange {
     this.#awakeAtMs = this.env.nowMs();
     // An answer to this peer's earlier exchange of the same name must match no question of this one.
     this.#serial = 1 + new ByteReader(this.env.randomBytes(2)).u16();
-    this.#stopListening = peer.connections.listen(lane, (from, data) => this.#receive(from, copyOf(data)));
+    this.#stopListening = peer.connections.listen(lane, (from, data) => this.#receive(from, SHORT_LIVED.copyOf(data)));
   }
 
   /** When this machine last woke from a sleep. Silence before that was its own. `sweep` must run every second. */

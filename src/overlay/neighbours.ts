@@ -2,6 +2,7 @@
 import { Listeners } from '../base/emitter.js';
 import type { Cancel } from '../base/env.js';
 import { type Coordinate, NOWHERE } from '../latency/coordinate.js';
+import { isSameBytes } from '../wire/bytes.js';
 import type { PeerId } from '../wire/certificate.js';
 import type { ValueOf } from '../wire/codec.js';
 import type { Exchange } from './exchange.js';
@@ -166,7 +167,7 @@ export class Neighbours {
     const place = placeOfPeer(id);
     const known = this.#byId.get(id);
     if (!this.#isOpen || (!known && this.#byId.size >= MAX_NEIGHBOURS && !this.leaves.covers(place))) return false;
-    const isNewCard = known?.card.join() !== card.join();
+    const isNewCard = !known || !isSameBytes(known.card, card);
     const news = { card: card.slice(), coordinates, needsMe: needed };
     if (known) Object.assign(known, news);
     else {

@@ -1,12 +1,13 @@
 // Pastry's geometry, as plain functions: places on the ring, leaf sets, the slots of a routing table, and next hops.
 import { sha256 } from '@noble/hashes/sha2.js';
-import { ByteWriter } from '../wire/bytes.js';
 import type { PeerId } from '../wire/certificate.js';
+import { encodeBriefly, text } from '../wire/codec.js';
 
 /** A whole number below `RING`. 48 bits fit a double, and a million peers still meet on one less than once in 500. */
 export type Place = number;
 export const RING = 2 ** 48;
 const PLACE_BYTES = 6;
+const anyText = text(Infinity);
 
 /** Base 4 needs under half the links of base 16, for a few more hops, which are the short ones. */
 const DIGIT_BITS = 2;
@@ -31,9 +32,8 @@ export function placeOfPeer(id: PeerId): Place {
 }
 
 export function placeOfKey(key: string): Place {
-  const writer = new ByteWriter();
-  writer.text(key);
-  return sha256(writer.view()).reduce((place, byte, index) => (index < PLACE_BYTES ? 256 * place + byte : place), 0);
+  const hash = sha256(encodeBriefly(anyText, key));
+  return hash.reduce((place, byte, index) => (index < PLACE_BYTES ? 256 * place + byte : place), 0);
 }
 
 export function clockwise(from: Place, to: Place): number {

@@ -1,7 +1,7 @@
 // The answering end of handshakes. A call proves nothing, since anyone can replay one, so it makes no link and ends
 // none. Its answer is only remembered for a while, until the caller shows the keys by sealing something.
 import { readCall, writeAnswer } from '../identity/noise.js';
-import { copyOf } from '../wire/bytes.js';
+import { copyOf, isSameBytes } from '../wire/bytes.js';
 import type { PeerId } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import type { Message } from '../wire/hub-protocol.js';
@@ -51,7 +51,7 @@ export class Answers {
   /** A call that comes again gets the same answer. */
   take(via: Via, peer: PeerId, { tag, handshake }: Message<Envelope, 'call'>): void {
     const { env, drops, relays } = this.#parts;
-    const isSame = ({ call }: Answer): boolean => call.tag === tag && call.handshake.join() === handshake.join();
+    const isSame = ({ call }: Answer): boolean => call.tag === tag && isSameBytes(call.handshake, handshake);
     const known = this.#answers.find((answer) => answer.peer === peer && isSame(answer));
     if (known) return known.reply && relays.send(via, peer, known.reply);
     const [source, limit] = via === HUB ? [peer, MAX_PER_CALLER] : [via, MAX_PER_NEIGHBOUR];

@@ -65,8 +65,7 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   call: Call | undefined;
   line: Line | undefined;
   closed = false;
-  /** What `dueMs` was when it was last scheduled, which is much quicker to read. */
-  scheduledMs = Infinity;
+  agendaPlace = -1;
   readonly #board: Switchboard;
   readonly #dialLane: Outbox;
   readonly #leases = new Set<Lease>();
@@ -117,7 +116,12 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   }
 
   get dueMs(): number {
-    return (this.line ?? this.call)?.dueMs ?? Infinity;
+    return Math.min((this.line ?? this.call)?.dueMs ?? Infinity, this.silentAtMs);
+  }
+
+  /** When the link is given up, unless something is heard first. */
+  get silentAtMs(): number {
+    return this.link.lastHeardMs + Math.max(LINK_SILENCE_MS, this.line ? 3 * this.link.heartbeatMs : 0);
   }
 
   /** Returns a function that ends the lease. */
@@ -165,11 +169,6 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
     this.link.pathChanged();
     this.#board.established(this);
     return this.line;
-  }
-
-  checkSilence(nowMs: number): void {
-    const limitMs = this.line ? Math.max(LINK_SILENCE_MS, 3 * this.link.heartbeatMs) : LINK_SILENCE_MS;
-    if (nowMs - this.link.lastHeardMs > limitMs) this.close(this.call?.flaw);
   }
 
   poll(nowMs: number): void {

@@ -1,4 +1,5 @@
 // All the links of one peer: at most one to each other peer, under one budget and one timer.
+import { Agenda } from '../base/agenda.js';
 import { Alarm } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
@@ -25,7 +26,7 @@ const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
 /** A timer this late means that the machine slept. */
 export const SLEPT_MS = 1000;
 const DRAIN_CHECK_MS = 10;
-const ROUND_EVERY_MS = 100;
+const WEIGH_EVERY_MS = 100;
 
 /** Takes a message, which is only lent. Returns false if it made no sense. */
 export type Sink = (from: PeerId, data: Uint8Array) => boolean;
@@ -63,9 +64,12 @@ export class Connections implements Switchboard, MailroomParts {
   readonly #byPeer = new Map<PeerId, Connection>();
   readonly #sinks = new Map<string, Sink>();
   readonly #awake = new Set<Connection>();
+  readonly #agenda = new Agenda<Connection>();
+  /** The links that may hold undelivered messages. */
+  readonly #holders = new Set<Connection>();
   readonly #alarm: Alarm;
   #maxLinks = USUAL_MAX_LINKS;
-  #roundDueMs = -Infinity;
+  #weighAtMs = -Infinity;
 
   constructor(owner: ConnectionsOwner) {
     this.#owner = owner;
@@ -166,14 +170,21 @@ export class Connections implements Switchboard, MailroomParts {
   }
 
   schedule(connection: Connection): void {
-    if (!connection.closed) this.#alarm.by((connection.scheduledMs = connection.dueMs));
+    if (connection.closed) return;
+    const { dueMs } = connection;
+    this.#agenda.set(connection, dueMs);
+    this.#alarm.by(dueMs);
+    if (connection.link.heldBytes > 0) this.#holders.add(connection);
   }
 
   established({ peer }: Connection): void {
     this.mailroom.answers.forget(peer);
   }
 
-  closed({ peer }: Connection, flaw: Flaw | undefined): void {
+  closed(connection: Connection, flaw: Flaw | undefined): void {
+    const { peer } = connection;
+    this.#agenda.delete(connection);
+    this.#holders.delete(connection);
     this.#byPeer.delete(peer);
     if (flaw === undefined) return;
     const advice = 'Both must use the same hub, and reach it at least once a week.';
@@ -239,29 +250,27 @@ export class Connections implements Switchboard, MailroomParts {
     const nowMs = this.env.nowMs();
     answers.expire(nowMs);
     if (lateMs > SLEPT_MS) for (const connection of this.#byPeer.values()) connection.excuse(lateMs);
-    if (nowMs >= this.#roundDueMs) this.#doRound(nowMs);
-    let soonestMs = answers.dueMs;
-    for (const connection of this.#byPeer.values()) {
-      if (connection.scheduledMs <= nowMs) this.#poll(connection);
-      else soonestMs = Math.min(soonestMs, connection.scheduledMs);
+    if (this.#holders.size > 0 && nowMs >= this.#weighAtMs) this.#closeIfGreedy(nowMs);
+    for (const connection of this.#agenda.dueBy(nowMs)) {
+      if (nowMs >= connection.silentAtMs) connection.close(connection.call?.flaw);
+      else this.#poll(connection);
     }
-    this.#alarm.by(soonestMs);
+    this.#alarm.by(Math.min(answers.dueMs, this.#agenda.soonestMs));
   }
 
-  /** Ends the links that are silent, or that hold too much. */
-  #doRound(nowMs: number): void {
-    this.#roundDueMs = nowMs + ROUND_EVERY_MS;
+  #closeIfGreedy(nowMs: number): void {
+    this.#weighAtMs = nowMs + WEIGH_EVERY_MS;
     let heldBytes = 0;
     let greediest: Connection | undefined;
-    for (const connection of this.#byPeer.values()) {
-      connection.checkSilence(nowMs);
+    for (const connection of this.#holders) {
+      if (connection.link.heldBytes === 0) this.#holders.delete(connection);
       heldBytes += connection.link.heldBytes;
       if (connection.link.heldBytes > (greediest?.link.heldBytes ?? 0)) greediest = connection;
     }
     if (heldBytes <= MAX_HELD_BYTES_PER_PEER) return;
     this.drops.count('overLimit');
     greediest?.close();
-    this.#roundDueMs = nowMs;
+    this.#weighAtMs = nowMs;
   }
 
   #poll(connection: Connection): void {

@@ -4,7 +4,7 @@ import { type Env, type Transport, TRANSPORTS } from '../base/env.js';
 import type { Ciphers, Party } from '../identity/noise.js';
 import { ByteReader } from '../wire/bytes.js';
 import { type Certificate, type Flaw, KEY_BYTES, type PeerId, peerId } from '../wire/certificate.js';
-import { encode, struct, text, u32 } from '../wire/codec.js';
+import { encodeBriefly, struct, text, u32 } from '../wire/codec.js';
 import { Greeting } from '../wire/peer-protocol.js';
 import type { HubClient } from './hub-client.js';
 import type { Relays } from './relays.js';
@@ -45,14 +45,14 @@ export async function newParty(
 ): Promise<Party> {
   return {
     crypto: env.crypto,
-    prologue: encode(Prologue, { purpose: 'playmesh link 1', caller, callee, tag }),
+    prologue: encodeBriefly(Prologue, { purpose: 'playmesh link 1', caller, callee, tag }),
     staticKey: hub.credentials.linkKey,
     ephemeralKey: await env.crypto.exchangeKeyOf(env.randomBytes(KEY_BYTES)),
   };
 }
 
 export function ownGreeting({ env, hub }: HandshakeParts, tag: number): Uint8Array {
-  return encode(Greeting, { certificate: hub.credentials.certificate!, tag, transports: env.transports });
+  return encodeBriefly(Greeting, { certificate: hub.credentials.certificate!, tag, transports: env.transports });
 }
 
 export function sessionOf({ env }: HandshakeParts, tag: number, theirs: Greeting, ciphers: Ciphers): Session {

@@ -2,7 +2,7 @@
 import { Alarm } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import type { Env, Socket } from '../base/env.js';
-import { decode, encode } from '../wire/codec.js';
+import { decode, encodeBriefly } from '../wire/codec.js';
 import { FromHub, HUB_SILENCE_MS, ToHub } from '../wire/hub-protocol.js';
 
 const GREETING_TIMEOUT_MS = 8000;
@@ -55,7 +55,7 @@ export class HubSocket {
   }
 
   send(message: ToHub): void {
-    this.current?.send(encode(ToHub, message));
+    this.current?.send(encodeBriefly(ToHub, message));
   }
 
   /** When a machine's address changes, its socket dies without a sign. Links notice first, and call this repeatedly. */

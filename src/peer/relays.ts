@@ -2,7 +2,7 @@
 import type { Clock } from '../base/env.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import type { Uplink } from '../link/uplink.js';
-import { encode } from '../wire/codec.js';
+import { encodeBriefly } from '../wire/codec.js';
 import type { Message, PeerId } from '../wire/hub-protocol.js';
 import { Envelope, type Note } from '../wire/peer-protocol.js';
 import type { HubClient } from './hub-client.js';
@@ -63,7 +63,7 @@ export class Relays {
   }
 
   send(via: Via, peer: PeerId, message: Envelope): void {
-    const envelope = encode(Envelope, message);
+    const envelope = encodeBriefly(Envelope, message);
     if (via === HUB) this.#parts.hub.send({ type: 'relay', peer, envelope });
     else this.#neighbours.get(via)?.note(PIPE, { type: 'forward', peer, envelope });
   }

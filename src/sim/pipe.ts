@@ -1,7 +1,7 @@
 // A simulated direct connection. Opening one costs its signalling, and then three round trips.
 import { MAX_DATAGRAM_BYTES, type Pipe, type PipeEvents } from '../base/env.js';
 import { invariant } from '../base/errors.js';
-import { copyOf } from '../wire/bytes.js';
+import { SHORT_LIVED } from '../base/slab.js';
 import type { Machine } from './machine.js';
 import type { SimNetwork } from './network.js';
 
@@ -58,7 +58,7 @@ export class SimPipe implements Pipe {
     invariant(datagram.length <= MAX_DATAGRAM_BYTES, 'a datagram is too large for its pipe');
     const other = this.#other;
     if (this.#state !== 'open' || other === undefined || this.#hasMoved || other.#hasMoved) return;
-    const copy = copyOf(datagram);
+    const copy = SHORT_LIVED.copyOf(datagram);
     this.#network.sendDatagram(this.#machine, other.#machine, copy.length, () => {
       other.#open();
       if (other.#state === 'open') other.#events.datagram(copy);

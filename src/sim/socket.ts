@@ -1,7 +1,7 @@
 // A simulated socket to the hub. Like TCP it loses nothing: a lost message comes late, and holds up those behind it.
 import type { Socket, SocketEvents } from '../base/env.js';
 import { Queue } from '../base/queue.js';
-import { copyOf } from '../wire/bytes.js';
+import { SHORT_LIVED } from '../base/slab.js';
 import { decode } from '../wire/codec.js';
 import { FromHub } from '../wire/hub-protocol.js';
 import type { Machine } from './machine.js';
@@ -43,7 +43,7 @@ export class SimSocket implements Socket {
   }
 
   send(message: Uint8Array): void {
-    if (!this.#closed) this.#enqueue(copyOf(message), this.#machine.upload(message.length, false));
+    if (!this.#closed) this.#enqueue(SHORT_LIVED.copyOf(message), this.#machine.upload(message.length, false));
   }
 
   close(): void {

@@ -28,7 +28,7 @@ export interface SimOptions {
   hubNetwork?: LinkConditions;
   /** A scenario that takes more virtual time is taken to hang. Default a day. */
   timeLimitMs?: number;
-  /** Runs the real signatures and key exchange for links, which are slow, in place of stand-ins. */
+  /** Runs the real cryptography of links, which is slow, in place of stand-ins. */
   realCrypto?: boolean;
 }
 

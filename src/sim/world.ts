@@ -1,7 +1,7 @@
 // The simulated world: it gives each peer and the hub an Env, and carries out what a scenario does to them.
 import { checkOption } from '../base/check.js';
 import { DISK_ID_BYTES } from '../base/disk.js';
-import type { Env, HubEnv, Shelf, Socket, SocketEvents, Transport } from '../base/env.js';
+import type { Env, HubEnv, LinkCrypto, Shelf, Socket, SocketEvents, Transport } from '../base/env.js';
 import { MemoryDevice } from '../base/memory-disk.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
@@ -11,12 +11,13 @@ import { matchmakingService } from '../matchmaking/hub-queues.js';
 import { PEER_OPTIONS } from '../peer/options.js';
 import { openPeer } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
-import { cryptoOn, type Curves, realCurves, standInCurves } from './crypto.js';
+import { cryptoOn, portableCrypto } from './crypto.js';
 import { Machine } from './machine.js';
 import { SimNetwork } from './network.js';
 import { PipeDirectory, SimPipe } from './pipe.js';
 import type { Scheduler } from './scheduler.js';
 import { SimSocket } from './socket.js';
+import { standInCrypto } from './stand-ins.js';
 import type { Network, Sim, SimOptions, SimPeerOptions, Traffic } from './types.js';
 
 /** What an ordinary quartz clock may be off by. */
@@ -47,7 +48,7 @@ export class SimWorld implements Sim {
   readonly #residents = new WeakMap<Peer, Resident>();
   readonly #hubMachine: Machine;
 
-  readonly #curves: Curves;
+  readonly #crypto: LinkCrypto;
   #islands = 0;
 
   constructor(scheduler: Scheduler, { seed, network, hubNetwork, realCrypto }: SimOptions) {
@@ -55,11 +56,11 @@ export class SimWorld implements Sim {
     this.#seed = seed;
     this.#network = new SimNetwork(scheduler, network, hubNetwork);
     this.#hubMachine = new Machine(scheduler, -1, new Random().seed(seed, -1), 0, Infinity);
-    this.#curves = realCrypto ? realCurves : standInCurves(this.#hubMachine.random.bytes(16));
+    this.#crypto = realCrypto ? portableCrypto : standInCrypto(this.#hubMachine.random.bytes(16));
     this.hubEnv = {
       ...clockOf(this.#hubMachine),
       dateMs: () => FIRST_DATE_MS + Math.floor(scheduler.nowMs),
-      ed25519: cryptoOn(this.#hubMachine, this.#curves).ed25519,
+      ed25519: cryptoOn(this.#hubMachine, this.#crypto).ed25519,
       shelf: new Map<string, string>(),
     };
     this.startHub();
@@ -179,7 +180,7 @@ export class SimWorld implements Sim {
     return {
       ...clockOf(machine),
       ed25519: portableEd25519,
-      crypto: cryptoOn(machine, this.#curves),
+      crypto: cryptoOn(machine, this.#crypto),
       log: (error) => console.error(error),
       playerShelf,
       peerShelf,

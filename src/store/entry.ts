@@ -64,7 +64,7 @@ export type Mark = Pick<Signed, 'id' | 'version'>;
 export const Mark = struct({ id: entryId, version });
 
 export function idOf(body: Uint8Array): string {
-  return toHex(sha256(body).subarray(0, ID_BYTES));
+  return toHex(sha256(body).slice(0, ID_BYTES));
 }
 
 /** Keeps `whole`. */

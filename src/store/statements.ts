@@ -2,14 +2,14 @@
 import type { Ed25519 } from '../base/env.js';
 import { fromHex } from '../base/hex.js';
 import type { PlayerId } from '../peer/types.js';
-import { encode, struct, text } from '../wire/codec.js';
+import { encodeBriefly, struct, text } from '../wire/codec.js';
 import { SIGNATURE_BYTES, type Signed } from './entry.js';
 
 const Statement = struct({ purpose: text(32), store: text(64), subject: text(1024) });
 
 /** Whatever is signed names its purpose and its store, so that no signature can stand in for another. */
 export function statementOf(store: string, purpose: string, subject: string): Uint8Array {
-  return encode(Statement, { purpose: `playmesh ${purpose} 1`, store, subject });
+  return encodeBriefly(Statement, { purpose: `playmesh ${purpose} 1`, store, subject });
 }
 
 /** A key that begins with a player's id and a slash can have no other owner, which any reader can check. */

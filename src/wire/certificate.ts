@@ -1,5 +1,5 @@
 // A certificate: the hub's word that an id belongs to a player, and which key that peer's links are made with.
-import { encode, hex, oneOf, struct, text, type ValueOf, varint } from './codec.js';
+import { encode, encodeBriefly, hex, oneOf, struct, text, type ValueOf, varint } from './codec.js';
 
 export const PEER_ID_BYTES = 16;
 export const KEY_BYTES = 32;
@@ -31,7 +31,7 @@ const Proved = struct({ purpose, nonce: hex(16), linkKey: key });
 
 /** What the hub signs. */
 export function certifiedBytes(certificate: Omit<Certificate, 'signature'>): Uint8Array {
-  return encode(Certified, { purpose: 'playmesh certificate 1', ...certificate });
+  return encodeBriefly(Certified, { purpose: 'playmesh certificate 1', ...certificate });
 }
 
 /** What a player signs to get a certificate. */

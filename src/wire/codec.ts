@@ -1,6 +1,7 @@
 // Messages that are declared once. The type, the encoder and the bounds-checked decoder all follow.
 import { fromHex, toHex } from '../base/hex.js';
-import { ByteReader, ByteWriter } from './bytes.js';
+import { SHORT_LIVED } from '../base/slab.js';
+import { ByteReader, ByteWriter, copyOf } from './bytes.js';
 
 export interface Codec<Value> {
   write(writer: ByteWriter, value: Value): void;
@@ -14,10 +15,26 @@ type Union<Cases extends Record<string, Shape>> = {
   [Type in keyof Cases]: { type: Type } & Struct<Cases[Type]>;
 }[keyof Cases];
 
-export function encode<Value>(codec: Codec<Value>, value: NoInfer<Value>): Uint8Array {
-  const writer = new ByteWriter();
+/** A buffer costs more than most messages take to write, so writers are used again, unless they have grown large. */
+const SPARE_WRITERS: ByteWriter[] = [];
+const SPARE_WRITER_BYTES = 4096;
+
+function written<Value>(codec: Codec<Value>, value: Value, keep: (bytes: Uint8Array) => Uint8Array): Uint8Array {
+  const writer = SPARE_WRITERS.pop() ?? new ByteWriter(SPARE_WRITER_BYTES);
+  writer.length = 0;
   codec.write(writer, value);
-  return writer.view();
+  if (writer.length > SPARE_WRITER_BYTES) return writer.view();
+  SPARE_WRITERS.push(writer);
+  return keep(writer.view());
+}
+
+export function encode<Value>(codec: Codec<Value>, value: NoInfer<Value>): Uint8Array {
+  return written(codec, value, copyOf);
+}
+
+/** Quicker, for a result that is soon dropped. */
+export function encodeBriefly<Value>(codec: Codec<Value>, value: NoInfer<Value>): Uint8Array {
+  return written(codec, value, (bytes) => SHORT_LIVED.copyOf(bytes));
 }
 
 /** Undefined unless `bytes` is exactly one well-formed value. Byte fields of the result are views of `bytes`. */

@@ -3,6 +3,7 @@ import type { Ed25519, ExchangeKey, LinkCrypto, SigningKey } from '../../base/en
 import { wrapThrown } from '../../base/errors.js';
 import { type Curve, pkcs8Of, spkiOf } from '../../identity/key-formats.js';
 import { portableCipherOf } from '../../identity/portable-cipher.js';
+import { portableHashes } from '../../identity/portable-hashes.js';
 
 export const webEd25519: Ed25519 = {
   keyOf: (secret) => signingKeyOf(secret).catch(async () => (await substitute()).portableEd25519.keyOf(secret)),
@@ -10,6 +11,8 @@ export const webEd25519: Ed25519 = {
 };
 
 export const webCrypto: LinkCrypto = {
+  hash: (...parts) => portableHashes.hash(...parts),
+  deriveKeys: (...parts) => portableHashes.deriveKeys(...parts),
   ed25519: webEd25519,
   exchangeKeyOf: (secret) =>
     exchangeKeyOf(secret).catch(async () => (await substitute()).portableExchangeKeyOf(secret)),

@@ -11,6 +11,7 @@ import {
   verify,
 } from 'node:crypto';
 import type { Cipher, Ed25519, LinkCrypto } from '../../base/env.js';
+import { portableHashes } from '../../identity/portable-hashes.js';
 import { type Curve, pkcs8Of } from '../../identity/key-formats.js';
 import { loadSodiumCipher } from './sodium.js';
 
@@ -30,6 +31,7 @@ export const nodeEd25519: Ed25519 = {
 let fastestCipherOf: LinkCrypto['cipherOf'] | undefined;
 
 export const nodeCrypto: LinkCrypto = {
+  ...portableHashes,
   ed25519: nodeEd25519,
   exchangeKeyOf(secret) {
     const [privateKey, publicKey] = importSecret('X25519', secret);
