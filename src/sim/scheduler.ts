@@ -12,6 +12,8 @@ const isBefore = (a: Event, b: Event): boolean => a.atMs < b.atMs || (a.atMs ===
 
 export class Scheduler {
   nowMs = 0;
+  /** Real work that must settle before the next event runs. */
+  readonly pauses: unknown[] = [];
   readonly #heap: Event[] = [];
   /** Half of all events are due at once, and so come in order without the heap. */
   readonly #immediate = new Queue<Event>();

@@ -36,6 +36,10 @@ export async function simulate<Result>(options: SimOptions, scenario: (sim: Sim)
     let idleSinceMs: number | undefined;
     // Any event may settle a promise, the user's own included, and whoever awaits it must resume before time moves on.
     for (let events = 1; await microtasks.drained(), !run.settled; events++) {
+      if (scheduler.pauses.length > 0) {
+        await Promise.allSettled(scheduler.pauses.splice(0));
+        continue;
+      }
       if (scheduler.nowMs > timeLimitMs)
         throw hang(`is still running after ${timeLimitMs} ms; raise timeLimitMs if it should`);
       const ran = scheduler.runNext();

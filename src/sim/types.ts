@@ -48,6 +48,8 @@ export interface Sim {
   /** A new peer at the simulated hub. */
   connect(options?: SimPeerOptions): Promise<Peer>;
   sleep(ms: number): Promise<void>;
+  /** Virtual time stands still until something real has settled, such as a file or a frame. It must not need that time. */
+  pauseFor<Result>(work: Promise<Result>): Promise<Result>;
   /** Applies to packets sent from now on. */
   setNetwork(network: Network): void;
   /** Changes the peer's `uploadBytesPerSecond`, for packets sent from now on. */

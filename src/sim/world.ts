@@ -110,6 +110,12 @@ export class SimWorld implements Sim {
     await new Promise<void>((resolve) => this.#scheduler.after(ms, resolve));
   }
 
+  pauseFor<Result>(work: Promise<Result>): Promise<Result> {
+    checkOption.that(work instanceof Promise, 'The argument of pauseFor', 'a promise', work);
+    this.#scheduler.pauses.push(work);
+    return work;
+  }
+
   setNetwork(network: Network): void {
     this.#network.set(network);
   }

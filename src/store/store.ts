@@ -176,6 +176,14 @@ export class StoreCore implements Store {
     this.assembly.membership.at = checkedPoint('The position', to);
   }
 
+  inspect(): ReturnType<Store['inspect']> {
+    const { copies, records } = this.assembly.parts.vault;
+    return {
+      group: [...copies.keys()],
+      overlay: [...records.values()].flatMap(({ key, entry }) => (entry ? key : [])),
+    };
+  }
+
   close(): Promise<void> {
     return (this.#closed ??= this.assembly.stop().finally(this.#ended));
   }

@@ -110,6 +110,8 @@ export interface Store extends Emitter<StoreEvents> {
   near(at: Point, radius: number, options?: { limit?: number; prefix?: string }): Promise<Entry[]>;
   /** Tells the store where this peer now is, which decides its group. */
   move(to: Point): void;
+  /** The keys that this peer has copies of, deleted ones included. For debugging and for display. */
+  inspect(): { group: string[]; overlay: string[] };
   /** Finishes fast writes, and hands this peer's copies over. */
   close(): Promise<void>;
 }

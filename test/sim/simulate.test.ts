@@ -18,6 +18,17 @@ afterEach(() => {
 });
 
 describe('an await resumes', () => {
+  test('at the same virtual time after a pause for something real, whether that succeeds or fails', () =>
+    simulate(options, async (sim) => {
+      const later = sim.sleep(10);
+      expect(await sim.pauseFor(new Promise((resolve) => setTimeout(resolve, 20, 'done')))).toBe('done');
+      await expect(sim.pauseFor(readFile(new URL('missing', import.meta.url)))).rejects.toThrow('ENOENT');
+      expect(() => sim.pauseFor(100)).toThrow('a promise');
+      expect(sim.nowMs).toBe(0);
+      await later;
+      expect(sim.nowMs).toBe(10);
+    }));
+
   test('after sleeps in order of time, and then of asking', () =>
     simulate(options, async (sim) => {
       const woken = [];
