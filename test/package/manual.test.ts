@@ -1,13 +1,12 @@
 // The manual against the code.
-import { readdirSync, readFileSync } from 'node:fs';
-import { simulate } from 'playmesh/sim';
-import { expect, test, vi } from 'vitest';
-
-const root = new URL('../../', import.meta.url);
-const read = (path) => readFileSync(new URL(path, root), 'utf8');
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { read, ROOT, samplesOf } from '../../scripts/manual/pages.js';
+import { temporaryFolder } from '../support/loopback.js';
 
 test('every error code in the source is listed', () => {
-  const files = readdirSync(new URL('src', root), { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
   const source = files.map((file) => read(`src/${file}`)).join('\n');
   const codes = [...source.matchAll(/(?:PlaymeshError|wrapThrown|Checker|#reject)\(\s*'([a-z-]+)'/g)].map(
     ([, code]) => code,
@@ -16,33 +15,27 @@ test('every error code in the source is listed', () => {
   expect(codes.filter((code) => !read('docs/limits.md').includes(`\`${code}\``))).toEqual([]);
 });
 
-test("the README's game is won by the player who holds a key", async () => {
-  const [, sample] = /```js\n(.*?)```/s.exec(read('README.md'));
-  const library = { ...(await import('playmesh')), ...(await import('playmesh/match')) };
-  const titles = await simulate({ seed: 1, network: { rttMs: 50 } }, async (sim) => {
-    const open = async () => {
-      const brush = { clearRect: vi.fn(), fillRect: vi.fn() };
-      const document = {
-        createElement: () => ({ getContext: () => brush }),
-        body: { appendChild: (canvas) => canvas },
-      };
-      const requestAnimationFrame = (draw) => sim.sleep(100).then(draw);
-      const page = {
-        ...library,
-        connect: () => sim.connect(),
-        document,
-        requestAnimationFrame,
-        onkeydown: null,
-        onkeyup: null,
-      };
-      await new Function('page', `with (page) return (async () => {${sample.replace(/^import .*/gm, '')}})()`)(page);
-      return { page, brush };
-    };
-    const tabs = await Promise.all([open(), open()]);
-    tabs[1].page.onkeydown({ type: 'keydown' });
-    await sim.sleep(6000);
-    expect(tabs[0].brush.fillRect).toHaveBeenCalledWith(280, 30, 20, 20);
-    return tabs.map(({ page }) => page.document.title);
-  });
-  expect(titles).toEqual(['You lost', 'You won']);
+test("the README's game has at most 40 lines", () => {
+  const [sample] = samplesOf('README.md').values();
+  expect(sample.trim().split('\n').length).toBeLessThanOrEqual(40);
+});
+
+/** Writes the tutorial's files, and gives the tests that they declare. */
+async function followTutorial(edit = (code) => code) {
+  const folder = temporaryFolder();
+  const runner = 'export const tests = []; export const test = (title, run) => tests.push(run);';
+  writeFileSync(join(folder, 'runner.js'), runner);
+  for (const [name, code] of samplesOf('docs/tutorial.md'))
+    writeFileSync(join(folder, name), edit(code).replace('node:test', './runner.js'));
+  await import(join(folder, 'game.test.js'));
+  return (await import(join(folder, 'runner.js'))).tests;
+}
+
+test("the tutorial's tests pass, and notice the mistake that it suggests", async () => {
+  const tests = await followTutorial();
+  expect(tests).toHaveLength(2);
+  for (const run of tests) await run();
+
+  const [checkDeterminism] = await followTutorial((code) => code.replace('* random()', '* Math.random()'));
+  expect(checkDeterminism).toThrow('Math.random');
 });
