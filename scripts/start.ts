@@ -124,6 +124,7 @@ function printLinks(hub: Hub, host: string, [lanAddress, ...otherAddresses]: rea
   } else {
     lines.push('To let a phone on the same network join, run: npm start -- --lan');
   }
+  lines.push('', 'The lab, where you can watch simulated peers and crash them:', '', `  ${link(own, '/lab/')}`);
   const adminPath = `/admin#token=${encodeURIComponent(hub.adminToken)}`;
   lines.push('', 'The admin page, for you alone:', '', `  ${link(own, adminPath)}`, '');
   console.log([...lines, 'Press Ctrl-C to stop.'].join('\n'));

@@ -56,7 +56,7 @@ export class Lab {
     const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args, env });
     this.#servers.push(server);
     const links = await server.links();
-    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.slice(0, -1);
+    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.filter((each) => each.includes('?code='));
     return { ...server, link, lanLink, adminLink: links.at(-1)! };
   }
 
