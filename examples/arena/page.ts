@@ -1,9 +1,9 @@
 // A room on the screen: its picture, words, sounds and tools. The same code serves a client and a host.
 import type { Peer } from 'playmesh';
+import { openDevtools } from 'playmesh/devtools';
 import type { Invitation } from '../shared/codes.js';
 import { button, element, setPlaying } from '../shared/dom.js';
 import { Hud } from '../shared/hud.js';
-import { NetworkOverlay, type Readout } from '../shared/overlay.js';
 import { soundButton } from '../shared/page.js';
 import { showInvitation } from '../shared/share.js';
 import { Sound } from '../shared/sound.js';
@@ -27,7 +27,6 @@ export function showRoom(
 ): { draw(elapsedSeconds: number): void; close(): void } {
   const names = new Names(room);
   const hud = new Hud();
-  const overlay = new NetworkOverlay(peer, () => readout(peer, room, names));
   const tools = element(
     'nav',
     { className: 'tools' },
@@ -35,7 +34,8 @@ export function showRoom(
     button('Invite', () => showInvitation(invitation)),
     button('Leave', () => void room.leave().finally(() => location.assign(location.pathname))),
   );
-  document.body.append(hud.root, tools, overlay.root);
+  document.body.append(hud.root, tools);
+  const devtools = openDevtools(room, { nameOf: (seat) => names.ofPlayer(seat) });
   setPlaying(true);
   hud.notify(HELP);
 
@@ -63,24 +63,8 @@ export function showRoom(
     },
     close() {
       for (const part of [hud.root, tools]) part.remove();
-      overlay.close();
+      devtools.close();
       setPlaying(false);
     },
-  };
-}
-
-function readout(peer: Peer, { host, stats, state }: ArenaRoom, names: Names): Readout {
-  if (host === peer.id) {
-    return { summary: 'You host', figures: [['Last tick took', `${stats.tickMs.toFixed(1)} ms`]] };
-  }
-  const link = peer.links().find((each) => each.peer === host);
-  return {
-    summary: `${names.host} hosts · ${link ? `${Math.round(link.rttMs)} ms` : 'no link'}`,
-    figures: [
-      ['Path to the host', link?.path ?? 'none'],
-      ['Others are drawn', `${Math.round(stats.lagMs)} ms behind`],
-      ['Corrections', String(stats.corrections)],
-      ['Jellies sent here', `${state.fighters.count} of ${state.scores.count}`],
-    ],
   };
 }

@@ -1,5 +1,6 @@
 // The page of Jelly Commons: a menu, and then one frame after another in the world.
 import { connect, type Peer } from 'playmesh';
+import { type Devtools, openDevtools } from 'playmesh/devtools';
 import { button, element, setPlaying } from '../shared/dom.js';
 import { everyFrame, exposed } from '../shared/page.js';
 import { Screens } from '../shared/screens.js';
@@ -20,7 +21,7 @@ const stage = new Stage(canvas);
 const screens = new Screens('Jelly Commons');
 const stick = createControls(canvas);
 const menuScene = menuScenes();
-let playing: { resident: Resident; hud: Hud } | undefined;
+let playing: { resident: Resident; hud: Hud; devtools: Devtools } | undefined;
 let lastError: Error | undefined;
 
 async function play(): Promise<void> {
@@ -43,7 +44,7 @@ async function play(): Promise<void> {
   screens.hide();
   setPlaying(true);
   const hud = new Hud(peer, resident);
-  playing = { resident, hud };
+  playing = { resident, hud, devtools: openDevtools(resident.world) };
   // The park can be walked in meanwhile, and without them.
   await openThings(peer, resident, hud).catch((error: unknown) => {
     console.error(error);
@@ -62,6 +63,7 @@ async function openThings(peer: Peer, resident: Resident, hud: Hud): Promise<voi
 function fail(error: unknown): void {
   screens.showError(error, playing && 'The commons is lost');
   playing?.hud.close();
+  playing?.devtools.close();
   playing = undefined;
   setPlaying(false);
 }

@@ -1,4 +1,4 @@
-// The page of the blind comparison. It has no network overlay, whose figures would give the setting away.
+// The page of the blind comparison. It has no devtools, whose figures would give the setting away.
 import { connect } from 'playmesh';
 import type { PlatformerSession } from '../platformer/game.js';
 import { createPresentation } from '../platformer/presentation.js';

@@ -31,7 +31,7 @@ openLobby({
     const smoother = new Smoother({ fields: ['x', 'y'], angles: ['angle'], snapDistance: SNAP_METRES });
     return {
       draw(elapsedSeconds) {
-        smoother.beginFrame(session.match, 1000 * elapsedSeconds);
+        smoother.beginFrame(session.shown, 1000 * elapsedSeconds);
         stage.draw(matchScene(session, smoother), elapsedSeconds);
       },
       describe: () => describeMatch(session),

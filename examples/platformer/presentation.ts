@@ -18,7 +18,7 @@ export function createPresentation(canvas: HTMLCanvasElement): Presentation<type
       const smoother = new Smoother({ fields: ['x', 'y'], snapDistance: SNAP_TILES });
       return {
         draw(elapsedSeconds) {
-          smoother.beginFrame(session.match, 1000 * elapsedSeconds);
+          smoother.beginFrame(session.shown, 1000 * elapsedSeconds);
           stage.draw(matchScene(session, smoother), elapsedSeconds);
         },
         describe: () => describeRace(session),

@@ -1,5 +1,6 @@
 // The thin tab: a video element and three buttons. All that it knows of the game is the input schema.
 import { connect } from 'playmesh';
+import { openDevtools } from 'playmesh/devtools';
 import { joinStream } from 'playmesh/remote';
 import { input } from '../platformer/rules/schema.js';
 import { element, setPlaying } from '../shared/dom.js';
@@ -20,6 +21,7 @@ export async function playRemotely(code: string, screens: Screens): Promise<void
   document.body.prepend(video);
   screens.hide();
   setPlaying(true);
+  openDevtools(peer);
 
   play.on('close', ({ error }) => {
     video.remove();

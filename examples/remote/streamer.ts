@@ -1,5 +1,6 @@
 // The running tab: an ordinary local match of Jelly Dash, in which one seat's input comes from the stream.
 import { connect, type InputSource } from 'playmesh';
+import { openDevtools } from 'playmesh/devtools';
 import { localMatch } from 'playmesh/match';
 import { hostStream } from 'playmesh/remote';
 import { platformer } from '../platformer/game.js';
@@ -43,6 +44,7 @@ export async function runAndStream(screens: Screens): Promise<void> {
     // A hidden tab gets no animation frames, but its match ticks on.
     match.on('confirmed', () => document.hidden && draw(1 / TICK_RATE));
     Object.assign(exposed, { match });
+    openDevtools(peer);
   };
   const invite = (): void => {
     setPlaying(false);

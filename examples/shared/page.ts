@@ -15,13 +15,15 @@ export const exposed: { peer?: unknown; match?: unknown; room?: unknown; world?:
 export class Page<I extends Scalars, S extends Fields> {
   readonly #presentation: Presentation<I, S>;
   readonly #sound = new Sound();
-  #shown: { presenter: Presenter; hud: Hud; parts: HTMLElement[]; stops: (() => void)[] } | undefined;
+  #shown:
+    { session: Session<I, S>; presenter: Presenter; hud: Hud; parts: HTMLElement[]; stops: (() => void)[] } | undefined;
 
   constructor(presentation: Presentation<I, S>) {
     this.#presentation = presentation;
     everyFrame((nowSeconds, elapsedSeconds) => {
       if (this.#shown === undefined) return presentation.drawIdle(nowSeconds, elapsedSeconds);
-      const { presenter, hud } = this.#shown;
+      const { session, presenter, hud } = this.#shown;
+      hud.root.hidden = session.shown !== session.match;
       presenter.draw(elapsedSeconds);
       hud.update(presenter.describe());
     });
@@ -37,7 +39,7 @@ export class Page<I extends Scalars, S extends Fields> {
       if (event.tick > 0 && !match.seats.includes(event.seat)) hud.notify(`${session.nameOf(event.seat)} ${news}`);
     };
     const stops = [
-      match.on('effect', (effect) => presenter.showEffect(effect, this.#sound)),
+      match.on('effect', (effect) => session.shown === match && presenter.showEffect(effect, this.#sound)),
       match.on('join', tell('has joined.')),
       match.on('away', tell('is away. The seat is held.')),
       match.on('back', tell('is back.')),
@@ -51,7 +53,7 @@ export class Page<I extends Scalars, S extends Fields> {
     setPlaying(true);
     hud.update(presenter.describe());
     exposed.match = match;
-    this.#shown = { presenter, hud, parts, stops };
+    this.#shown = { session, presenter, hud, parts, stops };
   }
 
   clear(): void {

@@ -1,5 +1,6 @@
 // A match as this page takes part in it: which seats the people at this screen play, and what everyone is called.
-import type { Fields, Scalars } from 'playmesh';
+import type { Fields, Play, Scalars } from 'playmesh';
+import type { Devtools } from 'playmesh/devtools';
 import type { Match } from 'playmesh/match';
 import { FLAVORS } from './flavors.js';
 import type { Results } from './hud.js';
@@ -10,6 +11,7 @@ export class Session<I extends Scalars, S extends Fields> {
   readonly match: Match<I, S>;
   /** Empty for a spectator. A bot's seat is not among them. */
   readonly ownSeats: readonly number[];
+  devtools: Devtools<I, S> | undefined;
   readonly #localNames: readonly string[] | undefined;
   /** The roster forgets those who leave, before the page has said so. */
   readonly #lastNames = new Map<number, string>();
@@ -21,6 +23,11 @@ export class Session<I extends Scalars, S extends Fields> {
     this.ownSeats = ownSeats;
     this.#localNames = localNames;
     match.on('end', () => (this.#hasEnded = true));
+  }
+
+  /** What to draw: the match, unless the devtools are scrubbing through a replay. */
+  get shown(): Play<S> {
+    return this.devtools?.replay ?? this.match;
   }
 
   nameOf(seat: number): string {

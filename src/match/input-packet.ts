@@ -60,10 +60,17 @@ export function writeInputPacket(
 /** `sender` is the sender's stint, as far as the receiver has it. */
 export function readInputPacket(packet: Uint8Array, schema: InputSchema, sender: Stint): InputPacket | undefined {
   const reader = new BitReader(packet);
-  const from = unwrap(reader.bits(8), 8, sender.received);
+  const { from, to, ack, lag, checkpoint } = readInputHeader(reader, sender.received);
+  if (from < sender.firstTick || to - from > MAX_UNACKED_TICKS || ack < 0) return undefined;
+  const fresh = sender.logs.map((log) => readInputs(reader, schema, log.at(from - 1), to - from, log.received - from));
+  return reader.finish() ? { from, to, ack, lag, checkpoint, fresh } : undefined;
+}
+
+/** The receiver has the sender's inputs below `received`. */
+export function readInputHeader(reader: BitReader, received: number): InputHeader {
+  const from = unwrap(reader.bits(8), 8, received);
   const to = from + reader.golomb(2);
   const ack = to + reader.signedGolomb(3);
-  if (from < sender.firstTick || to - from > MAX_UNACKED_TICKS || ack < 0) return undefined;
   let lag: InputHeader['lag'];
   let checkpoint: InputHeader['checkpoint'];
   if (reader.flag()) {
@@ -75,6 +82,5 @@ export function readInputPacket(packet: Uint8Array, schema: InputSchema, sender:
       };
     }
   }
-  const fresh = sender.logs.map((log) => readInputs(reader, schema, log.at(from - 1), to - from, log.received - from));
-  return reader.finish() ? { from, to, ack, lag, checkpoint, fresh } : undefined;
+  return { from, to, ack, lag, checkpoint };
 }

@@ -38,13 +38,7 @@ export function writeMoves(writer: BitWriter, schema: InputSchema, packet: Moves
 
 export function readMoves(bytes: Uint8Array, schema: InputSchema): MovesPacket | undefined {
   const reader = new BitReader(bytes);
-  const acks = reader.flag()
-    ? { newest: reader.bits(SERIAL_BITS), earlier: reader.flag() ? reader.bits(ACK_BITS) | 0 : -1 }
-    : undefined;
-  const bundles = [0, 1].map(() => (reader.flag() ? reader.golomb(TIME_ORDER) : 0));
-  const firstTick = reader.golomb(TIME_ORDER);
-  let lag = 0;
-  const lags = Array.from({ length: reader.bits(COUNT_BITS) }, () => (lag += reader.signedGolomb(0)));
+  const { acks, bundles, firstTick, lags } = readMovesHeader(reader);
   const inputs = readInputs(reader, schema, schema.neutral, lags.length, 0);
   if (!reader.finish() || firstTick + lags.length >= 2 ** 30) return undefined;
   return {
@@ -53,4 +47,15 @@ export function readMoves(bytes: Uint8Array, schema: InputSchema): MovesPacket |
     firstTick,
     moves: lags.map((each, place) => ({ input: inputs[place]!, lag: Math.max(0, each) })),
   };
+}
+
+export function readMovesHeader(reader: BitReader): Omit<MovesPacket, 'moves'> & { lags: number[] } {
+  const acks = reader.flag()
+    ? { newest: reader.bits(SERIAL_BITS), earlier: reader.flag() ? reader.bits(ACK_BITS) | 0 : -1 }
+    : undefined;
+  const bundles = [0, 1].map(() => (reader.flag() ? reader.golomb(TIME_ORDER) : 0));
+  const firstTick = reader.golomb(TIME_ORDER);
+  let lag = 0;
+  const lags = Array.from({ length: reader.bits(COUNT_BITS) }, () => (lag += reader.signedGolomb(0)));
+  return { acks, bundles, firstTick, lags };
 }

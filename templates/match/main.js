@@ -10,6 +10,7 @@ const match = await joinMatch(await connect(), game, {
   input: controls.read,
   onWaiting: () => say('Waiting for a second player. Open this page again.'),
 });
+if (import.meta.env.DEV) (await import('playmesh/devtools')).openDevtools(match);
 
 eachFrame(() => {
   const { runners, coin } = match.state;

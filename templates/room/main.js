@@ -13,6 +13,7 @@ const room = await hostRoom(peer, game, options).catch((error) => {
 
 let trouble;
 room.on('error', ({ message }) => (trouble = message));
+if (import.meta.env.DEV) (await import('playmesh/devtools')).openDevtools(room);
 
 eachFrame(() => {
   const { runners, coins } = room.state;

@@ -8,6 +8,7 @@ const FLOWER_SPACING = 100;
 const colour = Math.floor(256 * Math.random());
 let me = { x: START.x + 100 * Math.random(), y: START.y + 100 * Math.random() };
 const world = await joinWorld(await connect(), meadow, { at: me, nimbus: SIGHT, avatar: { colour } });
+if (import.meta.env.DEV) (await import('playmesh/devtools')).openDevtools(world);
 
 let lastMs;
 eachFrame((nowMs) => {

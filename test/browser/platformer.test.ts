@@ -73,7 +73,7 @@ describeInBrowsers('the platformer', (lab) => {
     const [a, b] = pages;
     await untilPlaying(a, b);
     await untilPath('direct', a, b);
-    await a.getByText(/^direct \d+ ms · delay \d+ · rollback \d+$/).click();
+    await a.getByRole('button', { name: /^Devtools direct \d+ ms$/ }).click();
     await runApart(pages);
     await expectAgreement(a, b);
 

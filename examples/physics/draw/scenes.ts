@@ -11,7 +11,7 @@ import type { Scene } from './stage.js';
 const MAX_LEAN = 5;
 
 export function matchScene(session: FootballSession, smoother: Smoother<keyof Pose>): Scene {
-  const { state, previous, ticks, alpha } = session.match;
+  const { state, previous, ticks, alpha } = session.shown;
   const place = (id: number): Pose => smoother.place(id, previous.bodies.row(id), state.bodies.row(id));
   const [ball, ...crates] = [...state.bodies.ids()].slice(BALL).map(place);
   const players = [...state.players.ids()].map((seat) => {

@@ -12,7 +12,7 @@ import { levelIndex, levelOf, type State } from '../rules/schema.js';
 import type { Scene } from './stage.js';
 
 export function matchScene(session: PlatformerSession, smoother: Smoother<'x' | 'y'>): Scene {
-  const { state, previous, alpha } = session.match;
+  const { state, previous, alpha } = session.shown;
   const level = levelOf(state);
   const leader = leaderOf(state);
   const jellies = [...state.jellies.ids()].flatMap((seat): JellyView[] => {
@@ -28,7 +28,7 @@ export function matchScene(session: PlatformerSession, smoother: Smoother<'x' | 
         isGhost: jelly.ghostTicks > 0 && jelly.place === 0,
         isStunned: jelly.stunTicks > 0,
         hasCrown: seat === leader,
-        hasHat: hasHat(session.match.roster.find((member) => member.seat === seat)?.profile),
+        hasHat: hasHat(session.shown.roster.find((member) => member.seat === seat)?.profile),
       },
     ];
   });

@@ -11,7 +11,7 @@ import type { Scene, UnitView } from './stage.js';
 const MARCH_DISTANCE = 4;
 
 export function matchScene(session: SiegeSession, commander: Commander): Scene {
-  const { state, previous, alpha, ticks, seat: ownSeat } = session.match;
+  const { state, previous, alpha, ticks, seat: ownSeat } = session.shown;
   const { units } = state;
   const before = previous.units;
   const orders = commander.pendingOrders;

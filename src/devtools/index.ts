@@ -1,0 +1,3 @@
+// playmesh/devtools
+export { openDevtools } from './devtools.js';
+export type { Devtools, DevtoolsOptions } from './types.js';
