@@ -4,7 +4,7 @@ import { portableEnv } from '../../platform/browser/portable.js';
 import { MAX_RECORDING_BYTES } from '../../sync/replay/parts.js';
 import { Playback } from '../../sync/replay/playback.js';
 import { showBytes } from '../format.js';
-import { bar, button, download, element, hint, setText } from '../widgets/dom.js';
+import { button, download, element, hint, setText } from '../widgets/dom.js';
 import { Tree } from '../widgets/tree.js';
 import type { View } from './view.js';
 

@@ -25,7 +25,7 @@ export function bar(heading: string, ...controls: Node[]): HTMLElement {
 
 /** Holds a view still, so that it can be read. */
 export function freezeButton(): { root: HTMLElement; isFrozen: boolean } {
-  const toggle = () => void (freeze.root.ariaPressed = String((freeze.isFrozen = !freeze.isFrozen)));
+  const toggle = (): void => void (freeze.root.ariaPressed = String((freeze.isFrozen = !freeze.isFrozen)));
   const freeze = { root: button('Freeze', toggle), isFrozen: false };
   freeze.root.ariaPressed = 'false';
   return freeze;
