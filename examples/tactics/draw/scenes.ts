@@ -3,7 +3,7 @@ import { scatter, TURN } from '../../shared/draw/brush.js';
 import type { Commander } from '../commander.js';
 import type { SiegeSession } from '../game.js';
 import { fullGuardOf, HOMES, length, SITES } from '../rules/map.js';
-import { postAfter } from '../rules/orders.js';
+import { postAfter, postings } from '../rules/orders.js';
 import { NOBODY, Phase, TICK_RATE } from '../rules/schema.js';
 import type { Scene, UnitView } from './stage.js';
 
@@ -11,7 +11,8 @@ import type { Scene, UnitView } from './stage.js';
 const MARCH_DISTANCE = 4;
 
 export function matchScene(session: SiegeSession, commander: Commander): Scene {
-  const { state, previous, alpha, ticks, seat: ownSeat } = session.shown;
+  const { state, previous, alpha, ticks } = session.shown;
+  const ownSeat = session.match.seat;
   const { units } = state;
   const before = previous.units;
   const orders = commander.pendingOrders;
@@ -32,7 +33,8 @@ export function matchScene(session: SiegeSession, commander: Commander): Scene {
     marches.set(post, { x: sum.x + x, y: sum.y + y, count: sum.count + 1 });
   }
 
-  const { postings, aim, selected } = commander;
+  const { aim, selected } = commander;
+  const posted = postings(state, ownSeat, orders);
   const target = aim && (aim.pot === undefined ? aim.point : SITES[aim.pot]!);
   return {
     seconds: (ticks + alpha) / TICK_RATE,
@@ -46,7 +48,7 @@ export function matchScene(session: SiegeSession, commander: Commander): Scene {
         : owner !== NOBODY && state.phase === Phase.countdown
           ? session.tagOf(owner)
           : undefined;
-      return { owner, guard, tag, ownJellies: postings[pot]!, isSelected: selected.has(pot) };
+      return { owner, guard, tag, ownJellies: posted[pot]!, isSelected: selected.has(pot) };
     }),
     arrows: [
       ...[...marches].map(([pot, { x, y, count }]) => ({
