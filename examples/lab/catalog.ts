@@ -15,7 +15,7 @@ export const HISTORY_STEPS = 200;
 export const CHESTS = ['A', 'B', 'C', 'D'] as const;
 export const COPIES = { group: 6, overlay: 9 };
 /** The size of the world's and the store's map. */
-export const MAP = { width: 1000, height: 620 };
+export const MAP = { width: 1000, height: 560 };
 
 const rtt = (usual: number): Setting => ({ label: 'Round trip', unit: ' ms', min: 0, max: 400, usual });
 const loss = (usual: number): Setting => ({ label: 'Loss', unit: '%', min: 0, max: 30, usual });
@@ -27,15 +27,15 @@ export const SCENES = {
   world: {
     stepMs: 50,
     settings: {
-      peers: peers(2, 80, 28),
-      nimbus: { label: 'Nimbus', unit: '', min: 50, max: 400, usual: 170 },
+      peers: peers(2, 80, 24),
+      nimbus: { label: 'Nimbus', unit: '', min: 50, max: 400, usual: 210 },
       rtt: rtt(60),
       loss: loss(1),
     },
   },
   // A group splits beyond 42 members.
   store: { stepMs: 100, settings: { peers: peers(10, 100, 48), rtt: rtt(60), loss: loss(1) } },
-  ring: { stepMs: 50, settings: { peers: peers(4, 48, 30), rtt: rtt(60), loss: loss(1) } },
+  ring: { stepMs: 50, settings: { peers: peers(4, 48, 24), rtt: rtt(60), loss: loss(1) } },
 } satisfies Record<string, { stepMs: number; settings: Record<string, Setting> }>;
 
 export type SceneName = keyof typeof SCENES;

@@ -70,6 +70,8 @@ function paint(): void {
 function showAddress(): void {
   const pausedAtMs = session.isSeeking ? opened.pausedAtMs : session.frame?.atMs;
   const address = writeAddress({ run, focus, pausedAtMs: isPaused ? pausedAtMs : undefined });
+  // A frame that was asked for before the pause is still to come, and will move the moment.
+  byId('share').ariaBusy = String(isPaused && session.isBusy);
   history.replaceState(null, '', address);
   byId('share').replaceChildren(linkBox(address));
 }

@@ -36,6 +36,10 @@ export class Session {
     this.#worker.postMessage(run);
   }
 
+  get isBusy(): boolean {
+    return this.#isBusy;
+  }
+
   get isSeeking(): boolean {
     return (this.frame?.atMs ?? 0) < this.#seekToMs;
   }
@@ -52,6 +56,7 @@ export class Session {
   }
 
   crash(peer: number): void {
+    if (!this.frame || this.isSeeking) return;
     if (!this.#crashes.includes(peer)) this.#crashes.push(peer);
     this.#order();
   }

@@ -1,6 +1,6 @@
 // The marks that the scenes and their legends are drawn with.
 import type { Point } from 'playmesh';
-import { at, box, type Brush, INK, oval, polygon, TURN } from '../../shared/draw/brush.js';
+import { at, type Brush, INK, oval, polygon, TURN } from '../../shared/draw/brush.js';
 import { FLAVORS } from '../../shared/flavors.js';
 import { MAP, nameOf } from '../catalog.js';
 import type { Size, Spot } from './view.js';
@@ -11,8 +11,8 @@ const CRASHED = { color: '#4a436e', shade: '#7d75a3' };
 export const FAINT_TEXT = '#c9c2e8';
 /** The size of a jelly in a legend. */
 export const KEY_PX = 16;
-/** Somewhat larger than a jelly, for a finger. */
-const SPOT_PX = 34;
+/** A spot is this much larger than its jelly, for a finger. */
+const SLACK_PX = 12;
 
 export interface Pen {
   readonly color: string;
@@ -103,7 +103,14 @@ export function peerAt(
 ): Spot {
   jelly(brush, place, px, flavor, isCrashed);
   label(brush, FAINT_TEXT, String(peer + 1), { x: place.x, y: place.y + px / 2 + 8 }, 10);
-  return { ...place, width: SPOT_PX, height: SPOT_PX, peer, name: nameOf(peer) + (role && ` (${role})`), isCrashed };
+  return {
+    ...place,
+    width: px + SLACK_PX,
+    height: px + SLACK_PX,
+    peer,
+    name: nameOf(peer) + (role && ` (${role})`),
+    isCrashed,
+  };
 }
 
 export const jellyPxFor = ({ width }: Size): number => (width < 600 ? 16 : 22);
@@ -113,21 +120,16 @@ export interface Projection {
   readonly place: (point: Point) => Point;
 }
 
-/** Fits the map in, on its side if the board is upright, and draws only within it. */
-export function onMap<Result>(brush: Brush, size: Size, draw: (projection: Projection) => Result): Result {
+/** Fits the map in, on its side if the board is upright. */
+export function fitMap(size: Size, marginPx: number): Projection {
   const isUpright = size.height > size.width;
   const [width, height] = isUpright ? [MAP.height, MAP.width] : [MAP.width, MAP.height];
-  const scale = Math.min(size.width / width, size.height / height);
+  const scale = Math.min((size.width - 2 * marginPx) / width, (size.height - 2 * marginPx) / height);
   const [left, top] = [(size.width - width * scale) / 2, (size.height - height * scale) / 2];
-  brush.save();
-  box(brush, '#332b5e', [left, top, width * scale, height * scale]);
-  brush.clip();
-  const result = draw({
+  return {
     scale,
     place: ({ x, y }) => ({ x: left + (isUpright ? y : x) * scale, y: top + (isUpright ? x : y) * scale }),
-  });
-  brush.restore();
-  return result;
+  };
 }
 
 type Key = (brush: Brush, at: Point) => void;

@@ -26,8 +26,8 @@ export const modelsView: View<ModelsPicture> = {
   legend: {
     'As this screen shows it': jellyKey(CHERRY),
     'With no network': (brush, place) => outline(brush, place, KEY_PX - 2),
-    Rollback: (brush, { x, y }) => box(brush, TICK_COLORS.rollback, [x - 1.5, y - 6, 3, 12]),
-    'Stall, in the last 4 s': (brush, { x, y }) => box(brush, TICK_COLORS.stall, [x - 1.5, y - 6, 3, 12]),
+    'Rollback, in the last 4 s': (brush, { x, y }) => box(brush, TICK_COLORS.rollback, [x - 1.5, y - 6, 3, 12]),
+    Stall: (brush, { x, y }) => box(brush, TICK_COLORS.stall, [x - 1.5, y - 6, 3, 12]),
     'Known to be away': jellyKey(CHERRY, true),
   },
 
@@ -37,14 +37,16 @@ export const modelsView: View<ModelsPicture> = {
     return MODELS.flatMap((model, column) => {
       const left = GAP_PX + column * (width + GAP_PX);
       const [name, habit] = HEADINGS[model];
-      const isWide = width > 260;
+      const isWide = width > 250;
       const heading = { x: left + 8, y: HEADING_PX / 2 + 1 };
       label(brush, '#fff', name, heading, 16, 'left');
       if (isWide) label(brush, FAINT_TEXT, habit, { ...heading, x: left + width - 8 }, 11, 'right');
       return screens[column]!.flatMap((screen, seat) => {
         const top = HEADING_PX + seat * (height + GAP_PX);
-        const caption = `${FLAVORS[seat]!.name}${screen.isCrashed ? (isWide ? ' has crashed' : '') : ' sees'}`;
-        at(brush, left, top, () => drawScreen(brush, { width, height }, screen, ideal, seat, caption));
+        const caption = `${FLAVORS[seat]!.name}${screen.isCrashed ? ' has crashed' : ' sees'}`;
+        at(brush, left, top, () =>
+          drawScreen(brush, { width, height }, screen, ideal, seat, isWide ? caption : FLAVORS[seat]!.name),
+        );
         return screens[column]!.map(({ isCrashed }, peer): Spot => ({
           x: left + width / 2,
           y: top + laneMiddle(height, peer),
@@ -104,7 +106,7 @@ function figuresOf(screens: readonly Screen[]): Figures {
     'Input delay': `${mean('inputDelayMs')} ms`,
     Rollbacks: mean('rollbacks'),
     Stalled: seconds(mean('stalledMs')),
-    'Bytes/s each': mean('bytesPerSecond'),
+    'Bytes/s sent': mean('bytesPerSecond'),
     'Packets/s': mean('packetsPerSecond'),
   };
 }

@@ -37,16 +37,16 @@ export const ringView: View<RingPicture> = {
   title: 'A queue that runs itself',
   lesson:
     'A few of those who look for a duel step into a ring, hold the others’ tickets and pair them up. ' +
-    'Watch it grow in a rush and shrink after. Crash the coordinator, and the next oldest takes over.',
+    'Watch it grow in a rush and shrink after. If the coordinator crashes, the next oldest takes over.',
   legend: {
     Coordinator: crownKey(BLUEBERRY),
     Member: jellyKey(BLUEBERRY),
     Searching: jellyKey(MANGO),
     Resting: jellyKey(PLAIN),
-    'Ticket held': drawTicket,
+    Ticket: drawTicket,
     Ring: lineKey(PENS.ring),
     Recruiting: lineKey(PENS.recruit),
-    'New match': lineKey(PENS.match),
+    Match: lineKey(PENS.match),
     Crashed: jellyKey(PLAIN, true),
   },
 

@@ -13,10 +13,9 @@ import {
   jellyPxFor,
   label,
   line,
-  lineKey,
   MANGO,
   MINT,
-  onMap,
+  fitMap,
   PEACH,
   peerAt,
   PLAIN,
@@ -30,14 +29,14 @@ const FAR_PX = 10_000;
 
 export const storeView: View<StorePicture> = {
   tab: 'Store',
-  title: 'A store on the players’ machines',
+  title: 'A store with no server',
   lesson:
     `A chest has ${COPIES.group} copies in the nearest group, for speed, and ${COPIES.overlay} across the overlay, to last. ` +
-    'Crash some who hold one, or a super peer, and watch the copies come back while reads go on.',
+    'Watch the group split as peers arrive, and copies come back after a crash while reads go on.',
   legend: {
-    'A colour for each group': jellyKey(BLUEBERRY),
+    'In a group': jellyKey(BLUEBERRY),
+    'In none yet': jellyKey(PLAIN),
     'Super peer': crownKey(BLUEBERRY),
-    'Tie to the super peer': lineKey({ color: `${BLUEBERRY.color}90` }),
     Chest: (brush, place) => drawChest(brush, place, 20, 'A', true),
     'Group copy': drawGroupCopy,
     'Overlay copy': drawOverlayCopy,
@@ -45,41 +44,45 @@ export const storeView: View<StorePicture> = {
   },
   focus: { label: 'Show copies of', choices: () => CHESTS.map((key) => `Chest ${key}`) },
 
-  draw: (brush, size, { peers, chests }, focus) =>
-    onMap(brush, size, ({ place }) => {
-      const [px, chest, centres] = [jellyPxFor(size), chests[focus]!, centresOf(peers)];
-      const flavors = peers.map(({ group }) => {
-        const index = centres.findIndex((centre) => group && isSame(centre, group.centre));
-        return GROUP_FLAVORS[index % GROUP_FLAVORS.length] ?? PLAIN;
-      });
-      const sites = centres.map(place);
-      sites.forEach((site, index) =>
-        fillLand(brush, site, sites, `${GROUP_FLAVORS[index % GROUP_FLAVORS.length]!.color}28`),
-      );
-      peers.forEach(({ group, isCrashed, ...point }, peer) => {
-        if (group && !isCrashed)
-          line(brush, { color: `${flavors[peer]!.color}40` }, place(point), place(peers[group.superPeer]!));
-      });
-      for (const tier of ['overlay', 'group'] as const) {
-        for (const holder of chest[tier]) line(brush, PENS[tier], place(chest), place(peers[holder]!));
-      }
-      for (const other of chests) drawChest(brush, place(other), px + 8, other.key, other === chest);
+  draw(brush, size, { peers, chests }, focus) {
+    const { place } = fitMap(size, 10);
+    const [px, chest, centres] = [jellyPxFor(size), chests[focus]!, centresOf(peers)];
+    const flavors = peers.map(({ group }) => {
+      const index = centres.findIndex((centre) => group && isSame(centre, group.centre));
+      return GROUP_FLAVORS[index % GROUP_FLAVORS.length] ?? PLAIN;
+    });
+    const sites = centres.map(place);
+    sites.forEach((site, index) =>
+      fillLand(brush, site, sites, `${GROUP_FLAVORS[index % GROUP_FLAVORS.length]!.color}28`),
+    );
+    peers.forEach(({ group, isCrashed, ...point }, peer) => {
+      if (group && !isCrashed)
+        line(brush, { color: `${flavors[peer]!.color}40` }, place(point), place(peers[group.superPeer]!));
+    });
+    for (const tier of ['overlay', 'group'] as const) {
+      for (const holder of chest[tier]) line(brush, PENS[tier], place(chest), place(peers[holder]!));
+    }
+    for (const other of chests) {
+      brush.globalAlpha = other.group.length + other.overlay.length > 0 ? 1 : 0.25;
+      drawChest(brush, place(other), px + 8, other.key, other === chest);
+    }
+    brush.globalAlpha = 1;
 
-      return peers.map(({ group, isCrashed, ...point }, peer) => {
-        const { x, y } = place(point);
-        const has = {
-          'super peer': !isCrashed && group?.superPeer === peer,
-          'group copy': chest.group.includes(peer),
-          'overlay copy': chest.overlay.includes(peer),
-        };
-        const roles = Object.entries(has).flatMap(([role, isTrue]) => (isTrue ? role : []));
-        const spot = peerAt(brush, { x, y }, px, flavors[peer]!, peer, isCrashed, roles.join(', '));
-        if (has['super peer']) crown(brush, { x, y }, px);
-        if (has['group copy']) drawGroupCopy(brush, { x: x - 0.65 * px, y: y - 0.4 * px });
-        if (has['overlay copy']) drawOverlayCopy(brush, { x: x + 0.65 * px, y: y - 0.4 * px });
-        return spot;
-      });
-    }),
+    return peers.map(({ group, isCrashed, ...point }, peer) => {
+      const { x, y } = place(point);
+      const has = {
+        'super peer': !isCrashed && group?.superPeer === peer,
+        'group copy': chest.group.includes(peer),
+        'overlay copy': chest.overlay.includes(peer),
+      };
+      const roles = Object.entries(has).flatMap(([role, isTrue]) => (isTrue ? role : []));
+      const spot = peerAt(brush, { x, y }, px, flavors[peer]!, peer, isCrashed, roles.join(', '));
+      if (has['super peer']) crown(brush, { x, y }, px);
+      if (has['group copy']) drawGroupCopy(brush, { x: x - 0.65 * px, y: y - 0.4 * px });
+      if (has['overlay copy']) drawOverlayCopy(brush, { x: x + 0.65 * px, y: y - 0.4 * px });
+      return spot;
+    });
+  },
 
   figures({ peers, chests, reads }, focus) {
     const { group, overlay } = chests[focus]!;

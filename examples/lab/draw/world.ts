@@ -12,7 +12,7 @@ import {
   lineKey,
   MANGO,
   MINT,
-  onMap,
+  fitMap,
   peerAt,
   type Pen,
   PLAIN,
@@ -33,41 +33,37 @@ export const worldView: View<Walker[]> = {
   title: 'A world with no server',
   lesson:
     'Each peer works out its own Voronoi cell, and links only to those nearby and those whose cells touch it. ' +
-    'Crash a neighbour of the red peer, and watch the cells close over the hole a few seconds later.',
+    'A crash leaves a hole, until the neighbours notice and their cells close over it.',
   legend: {
     Followed: jellyKey(CHERRY),
     'Sensed by it': jellyKey(MANGO),
     Nimbus: (brush, place) => circle(brush, PENS.nimbus, place, 9),
-    'Cell border': lineKey(PENS.cell),
-    'Link to a touching cell': lineKey(PENS.enclosing),
+    Cell: lineKey(PENS.cell),
+    'Link next door': lineKey(PENS.enclosing),
     'Other link': lineKey(PENS.link),
-    'Heard through a peer': lineKey(PENS.relayed),
+    'Passed on': lineKey(PENS.relayed),
     Crashed: jellyKey(PLAIN, true),
   },
   focus: { label: 'Follow', choices: ({ peers = 0 }) => Array.from({ length: peers }, (_, peer) => nameOf(peer)) },
 
-  draw: (brush, size, walkers, focus) =>
-    onMap(brush, size, (projection) => {
-      const { place } = projection;
-      const followed = walkers[focus]!;
-      for (const [peer, { cell, isCrashed }] of walkers.entries()) {
-        if (isCrashed) continue;
-        const corners = cell.map(place);
-        // A crashed peer's cell is filled by nobody, and so shows as a hole.
-        polygon(
-          brush,
-          peer === focus ? `${CHERRY.color}60` : '#8f7fe033',
-          ...corners.map(({ x, y }) => [x, y] as const),
-        );
-        line(brush, PENS.cell, ...corners, ...corners.slice(0, 1));
-      }
-      if (!followed.isCrashed) drawSenses(brush, projection, followed);
-      return walkers.map((walker, peer) => {
-        const isSensed = !followed.isCrashed && followed.sensed.includes(peer);
-        const [flavor, role] = peer === focus ? [CHERRY, 'followed'] : isSensed ? [MANGO, 'sensed'] : [PLAIN, ''];
-        return peerAt(brush, place(walker), jellyPxFor(size), flavor, peer, walker.isCrashed, role);
-      });
-    }),
+  draw(brush, size, walkers, focus) {
+    const projection = fitMap(size, 8);
+    const { place } = projection;
+    const followed = walkers[focus]!;
+    for (const [peer, { cell, isCrashed }] of walkers.entries()) {
+      if (isCrashed) continue;
+      const corners = cell.map(place);
+      // A crashed peer's cell is filled by nobody, and so shows as a hole.
+      polygon(brush, peer === focus ? `${CHERRY.color}60` : '#8f7fe048', ...corners.map(({ x, y }) => [x, y] as const));
+      line(brush, PENS.cell, ...corners, ...corners.slice(0, 1));
+    }
+    if (!followed.isCrashed) drawSenses(brush, projection, followed);
+    return walkers.map((walker, peer) => {
+      const isSensed = !followed.isCrashed && followed.sensed.includes(peer);
+      const [flavor, role] = peer === focus ? [CHERRY, 'followed'] : isSensed ? [MANGO, 'sensed'] : [PLAIN, ''];
+      return peerAt(brush, place(walker), jellyPxFor(size), flavor, peer, walker.isCrashed, role);
+    });
+  },
 
   figures(walkers, focus) {
     const living = walkers.filter(({ isCrashed }) => !isCrashed);

@@ -9,7 +9,7 @@ const TICK_RATE = 60;
 const MARKS = 5;
 /** The track is 1 long. */
 const PACE_PER_TICK = 0.012;
-const WHIM_MS = 900;
+const WHIM_MS = 700;
 const SEATS = Array.from({ length: PLAYERS_PER_MATCH }, (_, seat) => seat);
 
 /** Each player runs to the mark whose key it holds. So the three matches never drift apart, whatever they miss. */

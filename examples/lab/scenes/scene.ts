@@ -1,6 +1,10 @@
 // What the scenes have in common.
-import type { Peer, PeerId } from 'playmesh';
+import type { Peer, PeerId, Point } from 'playmesh';
 import type { Sim } from 'playmesh/sim';
+import { MAP } from '../catalog.js';
+
+/** How far a place may stray within its square of the map, as a share of the square. */
+const SCATTER = 0.4;
 
 export interface Stage {
   readonly sim: Sim;
@@ -39,4 +43,18 @@ export function chance(...keys: number[]): number {
     hash ^= hash >>> 15;
   }
   return (hash >>> 0) / 0x1_0000_0000;
+}
+
+/** A shaken grid from west to east, so that nobody hides another. */
+export function spread(count: number, seed: number): Point[] {
+  const rows = Math.round(Math.sqrt((count * MAP.height) / MAP.width));
+  const columns = Math.ceil(count / rows);
+  return Array.from({ length: count }, (_, index) => {
+    const shake = (axis: number): number => 0.5 + SCATTER * (chance(seed, index, axis) - 0.5);
+    const square = Math.floor((index * rows * columns) / count);
+    return {
+      x: ((Math.floor(square / rows) + shake(0)) * MAP.width) / columns,
+      y: (((square % rows) + shake(1)) * MAP.height) / rows,
+    };
+  });
 }

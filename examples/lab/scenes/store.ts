@@ -1,16 +1,16 @@
 // A store with a few chests in it: who is in which group, who holds each chest, and whether it can still be read.
 import type { Point } from 'playmesh';
-import { openStore } from 'playmesh/store';
-import { CHESTS, COPIES, MAP, nameOf, type SettingsOf, seconds } from '../catalog.js';
-import { chance, connectCrowd, type Scene, type Stage } from './scene.js';
+import { openStore, type Store } from 'playmesh/store';
+import { CHESTS, COPIES, nameOf, SCENES, type SettingsOf, seconds } from '../catalog.js';
+import { chance, connectCrowd, type Scene, spread, type Stage } from './scene.js';
 
-const READ_EVERY_MS = 1000;
-/** How far a place may stray from the middle of its square, as a share of the square. */
-const SCATTER = 0.45;
+const TURN_MS = 1000;
+/** From the last arrival until the chests are written. */
+const SETTLE_MS = 2000;
 
 export interface Holder extends Point {
   readonly isCrashed: boolean;
-  /** As this peer believes. Undefined between groups. */
+  /** As this peer believes. Undefined before it arrives, and between groups. */
   readonly group: { superPeer: number; centre: Point } | undefined;
 }
 
@@ -35,15 +35,15 @@ export async function openStoreScene(stage: Stage, settings: SettingsOf<'store'>
   const chestPlaces = CHESTS.map(
     (_, index) => places.splice(Math.floor(((index + 0.6) / CHESTS.length) * peers.length), 1)[0]!,
   );
-  const stores = await Promise.all(
-    peers.map((peer, number) => openStore(peer, { name: 'chests', at: places[number]!, copies: COPIES })),
-  );
-  await Promise.all(
-    CHESTS.map((key, index) => stores[index]!.put(key, Uint8Array.of(index), { at: chestPlaces[index]! })),
-  );
-  stage.note(`${peers.length} peers have opened the store, and written ${CHESTS.length} chests.`);
+  // One arrives at each step, in no order of place.
+  const latecomers = [...peers.keys()].sort((a, b) => chance(seed, -1, a) - chance(seed, -1, b));
+  const settledAtMs = peers.length * SCENES.store.stepMs + SETTLE_MS;
+  /** Undefined until that peer has arrived. */
+  const stores: (Store | undefined)[] = peers.map(() => undefined);
+  const written = new Set<string>();
+  stage.note(`${peers.length} peers arrive, one by one.`);
 
-  const living = (): number[] => [...stores.keys()].filter((number) => !crashed.has(number));
+  const living = (): number[] => [...stores.keys()].filter((number) => stores[number] && !crashed.has(number));
   const reads: StorePicture['reads'] = { good: 0, failed: 0, latestMs: undefined };
   /** The chests that have lost a copy in a crash, and since when. */
   const damaged = new Map<string, number>();
@@ -59,14 +59,33 @@ export async function openStoreScene(stage: Stage, settings: SettingsOf<'store'>
     });
   }
 
-  async function read(turn: number): Promise<void> {
-    const readers = living();
-    const reader = readers[Math.floor(chance(seed, turn) * readers.length)];
-    if (reader === undefined) return;
-    const [index, startMs] = [turn % CHESTS.length, sim.nowMs];
-    const entry = await stores[reader]!.get(CHESTS[index]!).catch(() => undefined);
+  async function arrive(number: number): Promise<void> {
+    stores[number] = await openStore(peers[number]!, { name: 'chests', at: places[number]!, copies: COPIES });
+  }
+
+  async function write(store: Store, key: string, index: number): Promise<void> {
+    await store.put(key, Uint8Array.of(index), { at: chestPlaces[index]!, writers: 'anyone' });
+    if (!written.has(key) && written.add(key).size === CHESTS.length) stage.note('The chests are written.');
+  }
+
+  async function read(store: Store, index: number): Promise<void> {
+    const startMs = sim.nowMs;
+    const entry = await store.get(CHESTS[index]!).catch(() => undefined);
     reads[entry?.value[0] === index ? 'good' : 'failed']++;
     reads.latestMs = sim.nowMs - startMs;
+  }
+
+  /** Some peer reads a chest. Before that, peers write them until one has succeeded, since a writer may crash. */
+  function takeTurn(turn: number): void {
+    const numbers = living();
+    const store = stores[numbers[Math.floor(chance(seed, turn) * numbers.length)] ?? -1];
+    if (store === undefined) return;
+    if (written.size === CHESTS.length) return void read(store, turn % CHESTS.length);
+    for (const [index, key] of CHESTS.entries()) if (!written.has(key)) write(store, key, index).catch(complain);
+  }
+
+  function complain(error: unknown): void {
+    stage.note((error as Error).message);
   }
 
   function noteRepairs(): void {
@@ -84,14 +103,16 @@ export async function openStoreScene(stage: Stage, settings: SettingsOf<'store'>
 
   return {
     step() {
-      if (stage.atMs % READ_EVERY_MS === 0) void read(stage.atMs / READ_EVERY_MS);
+      const next = latecomers.shift();
+      if (next !== undefined && !crashed.has(next)) arrive(next).catch(complain);
+      if (stage.atMs >= settledAtMs && stage.atMs % TURN_MS === 0) takeTurn(stage.atMs / TURN_MS);
       noteRepairs();
     },
     crash(number) {
-      const [peer, store] = [peers[number]!, stores[number]!];
-      const { group, overlay } = store.inspect();
-      const lost = CHESTS.filter((key) => group.includes(key) || overlay.includes(key));
-      const isSuperPeer = store.group?.superPeer === peer.id;
+      const [peer, store] = [peers[number]!, stores[number]];
+      const held = Object.values(store?.inspect() ?? {}).flat();
+      const lost = CHESTS.filter((key) => held.includes(key));
+      const isSuperPeer = store?.group?.superPeer === peer.id;
       sim.crash(peer);
       for (const key of lost) damaged.set(key, stage.atMs);
       if (isSuperPeer) mourned.set(number, stage.atMs);
@@ -99,27 +120,15 @@ export async function openStoreScene(stage: Stage, settings: SettingsOf<'store'>
       stage.note(`${nameOf(number)}${isSuperPeer ? ', a super peer,' : ''} crashed with ${loss}.`);
     },
     picture: () => ({
-      peers: stores.map(({ group }, number) => ({
-        ...places[number]!,
-        isCrashed: crashed.has(number),
-        group: group && { superPeer: numberOf(group.superPeer), centre: group.centre },
-      })),
+      peers: stores
+        .map((store) => store?.group)
+        .map((group, number) => ({
+          ...places[number]!,
+          isCrashed: crashed.has(number),
+          group: group && { superPeer: numberOf(group.superPeer), centre: group.centre },
+        })),
       chests: findChests(),
       reads: { ...reads },
     }),
   };
-}
-
-/** A shaken grid from west to east, so that nobody hides another. */
-function spread(count: number, seed: number): Point[] {
-  const rows = Math.round(Math.sqrt((count * MAP.height) / MAP.width));
-  const columns = Math.ceil(count / rows);
-  return Array.from({ length: count }, (_, index) => {
-    const shake = (axis: number): number => 0.5 + SCATTER * (chance(seed, index, axis) - 0.5);
-    const square = Math.floor((index * rows * columns) / count);
-    return {
-      x: ((Math.floor(square / rows) + shake(0)) * MAP.width) / columns,
-      y: (((square % rows) + shake(1)) * MAP.height) / rows,
-    };
-  });
 }

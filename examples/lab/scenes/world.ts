@@ -2,11 +2,13 @@
 import type { Point } from 'playmesh';
 import { defineWorld, joinWorld } from 'playmesh/world';
 import { MAP, nameOf, SCENES, type SettingsOf, seconds } from '../catalog.js';
-import { chance, connectCrowd, type Scene, type Stage } from './scene.js';
+import { chance, connectCrowd, type Scene, spread, type Stage } from './scene.js';
 
 /** Slow enough to be clicked on. */
 const PACE_PER_STEP = (22 * SCENES.world.stepMs) / 1000;
-const MARGIN = 25;
+const MARGIN = 30;
+/** How far a player strolls from its home. With no homes, all would gather in the middle. */
+const RANGE = 120;
 
 const meadow = defineWorld({ name: 'meadow', ...MAP, avatar: {} });
 
@@ -23,13 +25,18 @@ export interface Walker extends Point {
 export async function openWorld(stage: Stage, settings: SettingsOf<'world'>): Promise<Scene<Walker[]>> {
   const { sim, seed, crashed } = stage;
   const { peers, numberOf } = await connectCrowd(sim, settings.peers);
-  const waypoint = (number: number, leg: number): Point => ({
-    x: MARGIN + (MAP.width - 2 * MARGIN) * chance(seed, number, leg, 0),
-    y: MARGIN + (MAP.height - 2 * MARGIN) * chance(seed, number, leg, 1),
-  });
+  const homes = spread(peers.length, seed);
+  // The page follows the first peer, so that one lives in the middle.
+  const offCentre = ({ x, y }: Point): number => Math.abs(x - MAP.width / 2) + Math.abs(y - MAP.height / 2);
+  homes.sort((a, b) => offCentre(a) - offCentre(b));
+  const waypoint = (number: number, leg: number): Point => {
+    const near = (home: number, length: number): number =>
+      Math.max(MARGIN, Math.min(length - MARGIN, home + RANGE * (2 * chance(seed, number, leg, length) - 1)));
+    return { x: near(homes[number]!.x, MAP.width), y: near(homes[number]!.y, MAP.height) };
+  };
   const players = await Promise.all(
     peers.map(async (peer, number) => {
-      const at = waypoint(number, 0);
+      const at = homes[number]!;
       const world = await joinWorld(peer, meadow, { at, nimbus: settings.nimbus });
       return { world, number, at, leg: 1, sensed: world.neighbors() };
     }),
