@@ -33,7 +33,7 @@ export const worldView: View<Walker[]> = {
   title: 'A world with no server',
   lesson:
     'Each peer works out its own Voronoi cell, and links only to those nearby and those whose cells touch it. ' +
-    'A crash leaves a hole, until the neighbours notice and their cells close over it.',
+    'Cells overlap where peers disagree, and a crash leaves a hole until they notice.',
   legend: {
     Followed: jellyKey(CHERRY),
     'Sensed by it': jellyKey(MANGO),

@@ -76,8 +76,14 @@ export async function openModels(stage: Stage): Promise<Scene<ModelsPicture>> {
     const join = async (peer: Peer, seat: number): Promise<Player> => {
       const match = await joinMatch(peer, shuttle, { ...rules, input: keysOf(seat) });
       match.on('error', ({ message }) => stage.note(`${FLAVORS[seat]!.name}, ${sync}: ${message}`));
+      // Every player raises these events, and the lowest other seat speaks for all.
+      const speaksOf = (subject: number): boolean =>
+        seat === SEATS.find((other) => other !== subject && !crashed.has(other));
+      match.on('back', ({ seat: back }) => {
+        if (speaksOf(back)) stage.note(`${FLAVORS[back]!.name} is back in the ${sync} match.`);
+      });
       match.on('away', ({ seat: gone }) => {
-        if (seat !== SEATS.find((other) => other !== gone && !crashed.has(other))) return;
+        if (!speaksOf(gone)) return;
         const delay = crashedAtMs.has(gone) ? `, after ${seconds(stage.atMs - crashedAtMs.get(gone)!)}` : '';
         stage.note(`The ${sync} match plays on without ${FLAVORS[gone]!.name}${delay}.`);
       });
