@@ -1,5 +1,5 @@
 // Players who look for duels again and again, with a rush once a minute, and the ring that they form to match themselves.
-import { math, type Point } from 'playmesh';
+import { math, type Peer, type Point } from 'playmesh';
 import { defineQueue, findMatch, inspectRing, type RingStatus } from 'playmesh/matchmaking';
 import { nameOf, type SettingsOf } from '../catalog.js';
 import { chance, connectCrowd, type Scene, type Stage } from './scene.js';
@@ -33,14 +33,23 @@ export interface RingPicture {
   readonly rush: { isOn: boolean; changesInMs: number };
 }
 
+interface Player {
+  readonly peer: Peer;
+  readonly number: number;
+  readonly home: Point;
+  at: Point;
+  searches: number;
+  /** Undefined while it searches. */
+  restingSinceMs: number | undefined;
+}
+
 export async function openRing(stage: Stage, settings: SettingsOf<'ring'>): Promise<Scene<RingPicture>> {
   const { sim, seed, crashed } = stage;
   const { peers, numberOf } = await connectCrowd(sim, settings.peers);
-  const players = peers.map((peer, number) => {
+  const players = peers.map((peer, number): Player => {
     const home = onCircle(number / peers.length, 1);
-    return { peer, number, home, at: home, searches: 0, restingSinceMs: 0 as number | undefined };
+    return { peer, number, home, at: home, searches: 0, restingSinceMs: 0 };
   });
-  type Player = (typeof players)[number];
   const totals = { matches: 0, waits: 0, waitedMs: 0 };
   /** By code, since both players report it. */
   const latest = new Map<string, { peers: number[]; atMs: number }>();
