@@ -5,7 +5,7 @@ import { type Objects, openObjects, type WorldObject } from 'playmesh/world';
 import { STORE } from './realm.js';
 import type { Resident } from './resident.js';
 import { BLOCK, type Cell, cellOf } from './rules/map.js';
-import { behavioursAmong, blockIdOf, centreOf, gapBetween, goldIn, isClear, nativesNear } from './rules/things.js';
+import { behaviorsAmong, blockIdOf, centreOf, gapBetween, goldIn, isClear, nativesNear } from './rules/things.js';
 
 /** In metres. */
 const GRAB_RANGE = 1.7;
@@ -35,7 +35,7 @@ export class Things {
     const isBlock = (cell: Cell): boolean => this.#blocks.has(blockIdOf(cell));
     this.store = store;
     this.objects = openObjects(resident.world, store, {
-      behaviours: behavioursAmong((point) => isBlock(cellOf(point))),
+      behaviors: behaviorsAmong((point) => isBlock(cellOf(point))),
       hasObjects: ({ builder }) => Boolean(builder),
     });
     this.#resident = resident;

@@ -8,7 +8,9 @@ import { Expander, isDerived } from './derived-types.js';
 const HEAD = `# API reference
 
 \`npm run docs\` writes this page from the declarations in the package, leaving out \`readonly\`. A type without \`export\` is
-shown because another mentions it, and cannot be imported. [The guides](../README.md#manual) explain the parts.`;
+shown because another mentions it, and cannot be imported. [The guides](../README.md#manual) explain the parts.
+
+\`close()\` and \`leave()\` return a promise where something is left to send or to save, and nothing where they are done at once.`;
 
 export async function referencePage(file: string): Promise<string> {
   const { exports } = JSON.parse(readFileSync('package.json', 'utf8')) as {

@@ -2,7 +2,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { checkOption } from '../base/check.js';
 import { isHex } from '../base/hex.js';
-import type { HubOptions as CoreOptions } from '../hub/types.js';
+import type { CoreHubOptions } from '../hub/types.js';
 import { DEFAULT_PORT, startHub } from '../server/backend/start-hub.js';
 import type { Hub, HubOptions } from '../server/backend/types.js';
 import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
@@ -14,7 +14,7 @@ const OPTION_FLAGS =
 
 export interface HubFlags
   extends
-    Omit<CoreOptions, 'turn' | 'limits'>,
+    Omit<CoreHubOptions, 'turn' | 'limits'>,
     Pick<HubOptions, 'games' | 'origins' | 'trustProxy' | 'log' | 'adminToken'> {
   config?: string;
   turn?: string[];

@@ -1,7 +1,7 @@
 // `playmesh serve --region`: one server of a partitioned world.
 import { pathToFileURL } from 'node:url';
 import { PlaymeshError } from '../base/errors.js';
-import { hostRegion, type Partition, type RegionOptions } from '../entry/server-node.js';
+import { hostRegion, type Partition, type HostRegionOptions } from '../entry/server-node.js';
 import type { Fields, Game } from '../game/types.js';
 import type { Peer } from '../peer/types.js';
 
@@ -20,7 +20,7 @@ export async function partitionOf(path: string): Promise<Partition> {
 export async function serveRegion(
   peer: Peer,
   game: Game,
-  options: RegionOptions<Fields>,
+  options: HostRegionOptions<Fields>,
   log: { opened(): void; report(error: PlaymeshError): void },
 ): Promise<number> {
   const room = await hostRegion(peer, game, options);

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { PlaymeshError, show } from '../base/errors.js';
 import { connect } from '../entry/node.js';
-import { type RoomServer, saveFolder, type ServeOptions, serveRooms } from '../entry/server-node.js';
+import { type RoomServer, saveFolder, type ServeRoomsOptions, serveRooms } from '../entry/server-node.js';
 import type { Game } from '../game/types.js';
-import type { Hub } from '../hub/types.js';
 import type { Peer } from '../peer/types.js';
+import type { Hub } from '../server/backend/types.js';
 import { report, say } from './console.js';
 import { gamesOf } from '../platform/node/user-module.js';
 import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
@@ -33,7 +33,7 @@ const ROOMS_ONLY_FLAGS = ['dataDir', 'maxRooms', 'maxSaves', 'saveEvery', 'close
 const CLOSINGS = { empty: 'it was empty', ended: 'the game ended', failed: 'of an error', stopped: 'the server stops' };
 
 interface Flags
-  extends HubFlags, Pick<ServeOptions, 'maxRooms' | 'maxSaves' | 'shards' | 'mirrors' | 'settings' | 'sendRate'> {
+  extends HubFlags, Pick<ServeRoomsOptions, 'maxRooms' | 'maxSaves' | 'shards' | 'mirrors' | 'settings' | 'sendRate'> {
   hub?: string;
   game?: string;
   udpPort?: number;
@@ -92,26 +92,32 @@ async function serve(path: string, flags: Flags, command: Command): Promise<void
   const peer = await connect(flags.hub ?? hub!.url, { udpPort: flags.udpPort });
   peer.on('error', report);
   const server = await serveRooms(peer, game, { ...optionsOf(flags), serverKey });
-  server.on('open', ({ code, restored }) => say(`${restored ? 'Restored' : 'Opened'} ${show(code)}.`));
-  server.on('closed', ({ code, why }) => say(`Closed ${show(code)}, because ${CLOSINGS[why]}.`));
+  server.on('roomOpen', ({ code, restored }) => say(`${restored ? 'Restored' : 'Opened'} ${show(code)}.`));
+  server.on('roomClose', ({ code, reason }) => say(`Closed ${show(code)}, because ${CLOSINGS[reason]}.`));
   stopOnSignals(server, peer, hub, flags.drain);
   say(`Serving ${show(game.name)} at ${flags.hub ?? hub!.url}`);
 }
 
 async function serveWorld(path: string, game: Game, flags: Flags, command: Command): Promise<void> {
-  const { hub, serverKey: key, region, regions, code, settings, sendRate, holdSeat: holdSeatMs } = flags;
-  if (hub === undefined || key === undefined || region === undefined || regions === undefined || code === undefined)
+  const { hub, serverKey, region, regions, code, settings, sendRate, holdSeat: holdSeatMs } = flags;
+  if (
+    hub === undefined ||
+    serverKey === undefined ||
+    region === undefined ||
+    regions === undefined ||
+    code === undefined
+  )
     command.error('error: a region needs --region, --regions, --code, --hub and --server-key.');
   const partition = await partitionOf(path);
   const peer = await connect(hub, { udpPort: flags.udpPort });
   peer.on('error', report);
   say(`Waiting for all ${regions} regions of ${show(code)}.`);
-  const options = { code, region, regions, partition, key, settings, sendRate, holdSeatMs };
+  const options = { code, region, regions, partition, serverKey, settings, sendRate, holdSeatMs };
   const opened = (): void => say(`Serving region ${region} of ${show(code)} at ${hub}`);
   process.exit(await serveRegion(peer, game, options, { opened, report }));
 }
 
-function optionsOf(flags: Flags): ServeOptions {
+function optionsOf(flags: Flags): ServeRoomsOptions {
   const { dataDir, settings, sendRate, maxRooms, maxSaves, shards, mirrors } = flags;
   const saves = dataDir === undefined ? undefined : saveFolder(join(dataDir, 'rooms'));
   const times = { saveEveryMs: flags.saveEvery, closeEmptyMs: flags.closeEmpty, holdSeatMs: flags.holdSeat };

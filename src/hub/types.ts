@@ -3,7 +3,7 @@ import type { HubStats } from './hub.js';
 import type { HubLimits } from './limits.js';
 import type { TurnOptions } from './turn.js';
 
-export interface HubOptions {
+export interface CoreHubOptions {
   /** Default 8080. */
   port?: number;
   /** Default 127.0.0.1. With 0.0.0.0, other machines can connect. */
@@ -21,7 +21,7 @@ export interface HubOptions {
   limits?: Partial<HubLimits>;
 }
 
-export interface Hub {
+export interface CoreHub {
   readonly url: string;
   readonly stats: HubStats;
   /** Shuts out a peer's `id` or a `player` for good, and has all peers end their links to it. */

@@ -11,19 +11,19 @@ export class Button {
   #lastRead = false;
 
   /** `holder` names a key or a finger. The button is down while any holder is. */
-  set(holder: string, isDown: boolean): void {
-    if (isDown && this.#holders.size === 0) this.#unreadPresses = Math.min(this.#unreadPresses + 1, MAX_UNREAD_PRESSES);
-    if (isDown) this.#holders.add(holder);
+  set(holder: string, down: boolean): void {
+    if (down && this.#holders.size === 0) this.#unreadPresses = Math.min(this.#unreadPresses + 1, MAX_UNREAD_PRESSES);
+    if (down) this.#holders.add(holder);
     else this.#holders.delete(holder);
   }
 
-  get isDown(): boolean {
+  get down(): boolean {
     return this.#holders.size > 0;
   }
 
   /** Every press reads as down for at least one tick, with a tick of up between two. */
   read(): boolean {
-    if (this.#unreadPresses === 0) return (this.#lastRead = this.isDown);
+    if (this.#unreadPresses === 0) return (this.#lastRead = this.down);
     this.#lastRead = !this.#lastRead;
     if (this.#lastRead) this.#unreadPresses--;
     return this.#lastRead;

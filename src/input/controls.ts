@@ -44,11 +44,11 @@ export function openControls<Name extends string>(
   });
 
   const onKey = (event: KeyboardEvent): void => {
-    const isDown = event.type === 'keydown';
-    if (isDown && !takesKey(event)) return;
+    const down = event.type === 'keydown';
+    if (down && !takesKey(event)) return;
     for (const { button } of entries.filter(({ binding }) => binding.keys?.includes(event.code))) {
-      button.set(event.code, isDown);
-      if (isDown) event.preventDefault();
+      button.set(event.code, down);
+      if (down) event.preventDefault();
     }
   };
   // Goes by what is under the finger now, so that a thumb can slide from one button to the next.
@@ -59,7 +59,7 @@ export function openControls<Name extends string>(
     for (const key of touchPad!.querySelectorAll<HTMLElement>('[data-button]')) {
       const button = entries.find(({ name }) => name === key.dataset.button)?.button;
       button?.set(`pointer ${event.pointerId}`, key.contains(under));
-      key.classList.toggle('down', button?.isDown ?? false);
+      key.classList.toggle('down', button?.down ?? false);
     }
   };
 

@@ -21,7 +21,7 @@ const MAX_CATCH_UP_MS = 250;
 const NOBODY = '00'.repeat(PEER_ID_BYTES);
 const NO_MATCH_ID = '00'.repeat(8);
 
-export interface LocalOptions<I extends Scalars> {
+export interface LocalMatchOptions<I extends Scalars> {
   /** One function for each seat. */
   input: InputSource<I> | readonly InputSource<I>[];
   settings?: unknown;
@@ -42,7 +42,7 @@ export interface LocalEnv extends Clock {
 export function startLocalMatch<I extends Scalars, S extends Fields>(
   env: LocalEnv,
   game: Game<I, S>,
-  options: LocalOptions<I>,
+  options: LocalMatchOptions<I>,
 ): Match<I, S> {
   checkOption.object('The options of localMatch', options, ['input', 'settings', 'profile', 'seed', 'clock', 'record']);
   const sources = sourcesOf(defineGame(game), options.input);

@@ -42,7 +42,9 @@ export interface MatchPreferences<I extends Scalars> {
   onWaiting?(roster: readonly Member[], rules: { minPlayers: number }): void;
 }
 
+/** The usual `JoinMatchOptions`: those of a peer with one player. */
 export interface MatchOptions<I extends Scalars> extends JoinOptions<I>, MatchRules, MatchPreferences<I> {
+  /** Tells who has come so far, until the match starts. */
   onWaiting?(roster: readonly Member[], rules?: { minPlayers: number }): void;
 }
 

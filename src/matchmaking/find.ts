@@ -19,7 +19,7 @@ export async function findMatch(peer: Peer, queue: Queue, options: FindMatchOpti
   const rules = rulebookOf(queue, (error) => core.report(error));
   const { proposal, key } = await search(core, queue, rules, wishToPlay(core.id, rules, options), options);
   const found = foundMatchOf(rules, proposal, key);
-  if (rules.plays === 'room' && !found.isBackfill && found.host !== core.id)
+  if (rules.plays === 'room' && !found.backfill && found.host !== core.id)
     await untilListed(core, found.code, options.signal);
   return found;
 }

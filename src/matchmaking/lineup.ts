@@ -16,7 +16,7 @@ export function lineupOf(rules: Rules, { cards, teams: teamOf, host }: Proposal)
     teams,
     host: cards[host]!.peer,
     attributes,
-    isBackfill: cards[host]!.opening !== undefined,
+    backfill: cards[host]!.opening !== undefined,
   };
 }
 
@@ -29,7 +29,7 @@ export function foundMatchOf(rules: Rules, proposal: Proposal, key: string): Fou
   const matchOptions = rules.backfill
     ? { code, minPlayers, lateJoin: true }
     : { code, minPlayers, peers: lineup.peers };
-  const found = rules.plays === 'room' || lineup.isBackfill ? { code } : matchOptions;
+  const found = rules.plays === 'room' || lineup.backfill ? { code } : matchOptions;
   for (const [name, value] of Object.entries({ ...lineup, minPlayers })) {
     if (!(name in found)) Object.defineProperty(found, name, { value });
   }

@@ -86,7 +86,7 @@ export interface Lineup {
   readonly host: PeerId;
   /** One value for each name, that suits all. */
   readonly attributes: Record<string, string>;
-  readonly isBackfill: boolean;
+  readonly backfill: boolean;
 }
 
 /** Spreading it gives only what `joinMatch`, or `hostRoom` and `joinRoom`, should be told. */

@@ -6,7 +6,7 @@ import type { ChannelEvents, ChannelOptions, Peer, PeerId } from '../peer/types.
 import { encodeValue } from '../wire/value.js';
 import { parserOf, type Validator } from './validate.js';
 
-export interface MessageOptions<Data> extends ChannelOptions {
+export interface MessagesOptions<Data> extends ChannelOptions {
   /** What it refuses is dropped. Without it, `Data` is only a hope. */
   validate?: Validator<Data>;
 }
@@ -24,7 +24,7 @@ export interface Messages<Data> extends Emitter<MessageEvents<Data>> {
 export function openMessages<Data = unknown>(
   peer: Peer,
   name: string,
-  options: MessageOptions<Data> = {},
+  options: MessagesOptions<Data> = {},
 ): Messages<Data> {
   const core = coreOf(peer);
   checkOption.object('The options of openMessages', options, ['validate', 'delivery', 'priority']);

@@ -27,7 +27,7 @@ import {
   ToGuest,
   ToStreamer,
 } from './protocol.js';
-import type { Applicant, HostOptions, Stream, StreamEvents, StreamGuest } from './types.js';
+import type { Applicant, StreamerOptions, Stream, StreamEvents, StreamGuest } from './types.js';
 import { Wires } from './wires.js';
 
 const LISTING_PATIENCE_MS = 10_000;
@@ -48,7 +48,7 @@ export class Streamer implements Stream<Scalars> {
   readonly inputs: readonly InputSource<Scalars>[];
   readonly #peer: PeerCore;
   readonly #terms: Terms;
-  readonly #admit: NonNullable<HostOptions['admit']>;
+  readonly #admit: NonNullable<StreamerOptions['admit']>;
   readonly #hasSound: boolean;
   readonly #listeners: Listeners<StreamEvents>;
   readonly #visitors = new Map<PeerId, Visitor>();
@@ -56,7 +56,7 @@ export class Streamer implements Stream<Scalars> {
   readonly #alarm: Alarm;
   readonly #cleanUps: Cancel[];
 
-  constructor(peer: PeerCore, terms: Terms, { maxGuests = 1, admit = () => true }: HostOptions, hasSound: boolean) {
+  constructor(peer: PeerCore, terms: Terms, { maxGuests = 1, admit = () => true }: StreamerOptions, hasSound: boolean) {
     checkOption.integer('maxGuests', maxGuests, 1, MAX_GUESTS);
     checkOption.callback('admit', admit);
     peer.assertOpen();

@@ -22,7 +22,7 @@ export interface StreamGuest extends Applicant {
   readonly slot: number;
 }
 
-export interface HostOptions {
+export interface StreamerOptions {
   code: string;
   /** Default 1. */
   maxGuests?: number;

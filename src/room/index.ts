@@ -1,3 +1,3 @@
 // playmesh/room
 export { hostRoom, joinRoom } from './open.js';
-export type { HostOptions, JoinRoomOptions, Room, RoomEvents, RoomStats } from './types.js';
+export type { HostRoomOptions, JoinRoomOptions, Room, RoomEvents, RoomStats } from './types.js';

@@ -19,7 +19,7 @@ import { RoomPlay } from './play.js';
 import { doorLane, MAX_HOLD_MS, MAX_REWIND_MS } from './protocol.js';
 import { beginReign, deputyFor } from './succession/succession.js';
 import { roomError } from './terms.js';
-import type { HostOptions, JoinRoomOptions, Room } from './types.js';
+import type { HostRoomOptions, JoinRoomOptions, Room } from './types.js';
 
 export const HOST_OPTIONS = [
   'code',
@@ -38,7 +38,7 @@ const HUB_PATIENCE_MS = 10_000;
 export async function hostRoom<I extends Scalars, S extends Fields>(
   peer: Peer,
   game: Game<I, S>,
-  options: HostOptions<I>,
+  options: HostRoomOptions<I>,
 ): Promise<Room<I, S>> {
   const core = coreOf(peer);
   checkOption.object('The options of hostRoom', options, [...HOST_OPTIONS, 'standby']);
@@ -74,7 +74,7 @@ export async function joinRoom<I extends Scalars, S extends Fields>(
 }
 
 /** Checks a host's options, and settles what a new room is. */
-export function genesisOf({ env }: PeerCore, game: Game, options: HostOptions<Scalars>): Genesis {
+export function genesisOf({ env }: PeerCore, game: Game, options: HostRoomOptions<Scalars>): Genesis {
   const { input, sendRate = 20, bytesPerSecond = 256 * 1024, maxRewindMs = 1000, holdSeatMs = 60_000 } = options;
   checkShared(game, options);
   if (input !== undefined) checkOption.callback('input', input);
@@ -94,7 +94,7 @@ export function genesisOf({ env }: PeerCore, game: Game, options: HostOptions<Sc
 export async function openHosting(
   peer: PeerCore,
   simulation: Simulation,
-  options: HostOptions<Scalars> & { sharedKey?: string | undefined; listedAs?: string },
+  options: HostRoomOptions<Scalars> & { sharedKey?: string | undefined; listedAs?: string },
   prepare?: (hosting: Hosting) => void,
 ): Promise<Hosting> {
   const { code, input, signal, sharedKey, listedAs = simulation.genesis.charter.id } = options;
@@ -125,7 +125,7 @@ function checkShared(game: Game, { code, signal }: { code: string; signal?: Abor
   checkOption.signal('signal', signal);
 }
 
-function playOf(peer: PeerCore, game: Game, options: HostOptions<Scalars>, state: GameState): RoomPlay {
+function playOf(peer: PeerCore, game: Game, options: HostRoomOptions<Scalars>, state: GameState): RoomPlay {
   const { code, input } = options;
   peer.assertOpen();
   return new RoomPlay(

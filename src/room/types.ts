@@ -48,7 +48,7 @@ export interface Room<I extends Scalars, S extends Fields> extends Play<S>, Emit
   readonly stats: RoomStats;
 }
 
-export interface HostOptions<I extends Scalars> {
+export interface HostRoomOptions<I extends Scalars> {
   code: string;
   /** With it, the host plays too. */
   input?: InputSource<I>;

@@ -17,7 +17,7 @@ export class Keeper {
   readonly code: string;
   readonly venue: Venue;
   /** Resolves when the room is closed and its last save is written. */
-  readonly closed: Promise<{ why: Closing; isSaved: boolean }>;
+  readonly closed: Promise<{ reason: Closing; isSaved: boolean }>;
   isClosing = false;
   readonly #peer: PeerCore;
   readonly #policy: Policy;
@@ -77,20 +77,20 @@ export class Keeper {
   }
 
   /** The code is given up last, so that whoever opens it next reads the last save. */
-  async #close(why: Closing): Promise<void> {
+  async #close(reason: Closing): Promise<void> {
     if (this.isClosing) return;
     this.isClosing = true;
     this.#alarm.stop();
     const { venue } = this;
-    const isWhole = why === 'empty' || why === 'stopped';
+    const isWhole = reason === 'empty' || reason === 'stopped';
     if (isWhole) venue.halt();
     await this.#storing;
     // A tick that threw has left half a state, so the save before it stands.
     const isSaved = isWhole
       ? await this.#save()
-      : why === 'failed' || (await this.#store((saves, name) => saves.remove(name)));
+      : reason === 'failed' || (await this.#store((saves, name) => saves.remove(name)));
     await venue.close();
-    this.#resolve({ why, isSaved });
+    this.#resolve({ reason, isSaved });
   }
 
   async #save(): Promise<boolean> {

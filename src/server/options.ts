@@ -1,7 +1,7 @@
 // A server's options: checked, and with their defaults.
 import { checkOption } from '../base/check.js';
 import { MAX_GROUP_SIZE } from '../wire/hub-protocol.js';
-import type { RoomOptions, SaveStore, ServeOptions } from './types.js';
+import type { RoomOptions, SaveStore, ServeRoomsOptions } from './types.js';
 
 export const DAY_MS = 86_400_000;
 /** With its offer, this is within what the hub lists for one peer. */
@@ -11,13 +11,13 @@ const MOST_MIRRORED_ROOMS = 16;
 const ROOM_OPTIONS = ['settings', 'sendRate', 'bytesPerSecond', 'maxRewindMs', 'holdSeatMs'];
 const OWN_OPTIONS = ['serverKey', 'maxRooms', 'closeEmptyMs', 'saves', 'saveEveryMs', 'maxSaves', 'shards', 'mirrors'];
 
-export interface Policy extends Required<Omit<ServeOptions, keyof RoomOptions | 'saves'>> {
+export interface Policy extends Required<Omit<ServeRoomsOptions, keyof RoomOptions | 'saves'>> {
   readonly saves: SaveStore | undefined;
   /** Checked by `genesisOf`. */
   readonly room: RoomOptions;
 }
 
-export function policyOf(options: ServeOptions): Policy {
+export function policyOf(options: ServeRoomsOptions): Policy {
   checkOption.object('The options of serveRooms', options, [...OWN_OPTIONS, ...ROOM_OPTIONS]);
   const {
     serverKey = '',

@@ -13,7 +13,7 @@ import { openMirror } from './mirrors/mirror.js';
 import { Offer, type OfferOwner } from './offer.js';
 import { DAY_MS, type Policy, policyOf } from './options.js';
 import { badSave, readSave, restore, type Save, saveNameOf } from './save-format.js';
-import type { RoomServer, ServeOptions, ServerEvents } from './types.js';
+import type { RoomServer, ServeRoomsOptions, ServerEvents } from './types.js';
 import { inRoom, openVenue } from './venue.js';
 
 /** Docker kills a process ten seconds after SIGTERM. */
@@ -32,7 +32,7 @@ const EXCUSES: Record<string, Excuse> = {
 export async function serveRooms<I extends Scalars, S extends Fields>(
   peer: Peer,
   game: Game<I, S>,
-  options: ServeOptions = {},
+  options: ServeRoomsOptions = {},
 ): Promise<RoomServer> {
   const server = new Server(coreOf(peer), game, policyOf(options));
   await server.offer.granted.catch(async (error: unknown) => {
@@ -127,10 +127,10 @@ class Server implements RoomServer, OfferOwner {
         this.#decline(code, error instanceof PlaymeshError ? error : wrapThrown('hook-threw', 'Opening failed', error));
       }
       if (slot.keeper === undefined) continue;
-      const { why, isSaved } = await slot.keeper.closed;
+      const { reason, isSaved } = await slot.keeper.closed;
       slot.keeper = undefined;
-      if (why === 'stopped' && !isSaved) this.#allSaved = false;
-      this.#listeners.emit('closed', { code, why });
+      if (reason === 'stopped' && !isSaved) this.#allSaved = false;
+      this.#listeners.emit('roomClose', { code, reason });
     }
     this.#slots.delete(code);
     this.offer.tellLoad();
@@ -151,7 +151,7 @@ class Server implements RoomServer, OfferOwner {
       slot.keeper = new Keeper(this.#peer, this.#policy, code, venue);
       if (this.#stopByMs < Infinity) slot.keeper.drain(this.#stopByMs);
       this.offer.tellLoad();
-      this.#listeners.emit('open', { code, restored: save !== undefined });
+      this.#listeners.emit('roomOpen', { code, restored: save !== undefined });
     }
     [slot.wantsAny, slot.wantedRoom] = [false, undefined];
   }

@@ -1,7 +1,7 @@
 // A dedicated server as its users see it.
 import type { Emitter } from '../base/emitter.js';
 import type { Scalars } from '../game/types.js';
-import type { HostOptions } from '../room/types.js';
+import type { HostRoomOptions } from '../room/types.js';
 
 /** Where saves are kept. A name is safe as a file's, and calls for one name never overlap. */
 export interface SaveStore {
@@ -14,11 +14,11 @@ export interface SaveStore {
 }
 
 export type RoomOptions = Pick<
-  HostOptions<Scalars>,
+  HostRoomOptions<Scalars>,
   'settings' | 'sendRate' | 'bytesPerSecond' | 'maxRewindMs' | 'holdSeatMs'
 >;
 
-export interface ServeOptions extends RoomOptions {
+export interface ServeRoomsOptions extends RoomOptions {
   /** The hub's, if it has one. */
   serverKey?: string;
   /** Default 100. */
@@ -40,10 +40,10 @@ export interface ServeOptions extends RoomOptions {
 export type Closing = 'empty' | 'ended' | 'failed' | 'stopped';
 
 export interface ServerEvents {
-  open: { code: string; restored: boolean };
-  closed: { code: string; why: Closing };
+  roomOpen: { code: string; restored: boolean };
+  roomClose: { code: string; reason: Closing };
   /** The hub will not have this server back. Its rooms play on, but nobody new can find them. */
-  dismissed: undefined;
+  dismissed: void;
 }
 
 /** What goes wrong in a room is an `error` event of the peer. */

@@ -14,14 +14,15 @@ export class DeterminismError extends PlaymeshError {
   /** The forbidden function, such as 'Math.random'. */
   readonly call: string | undefined;
 
-  constructor(game: string, tick: number, finding: AmbientCall | Mismatch) {
-    const when = tick < 0 ? 'in setup' : `at tick ${tick}`;
-    const what = 'caller' in finding ? describeCall(finding) : describeMismatch(finding);
-    const options = 'cause' in finding ? { cause: finding.cause } : undefined;
-    super('not-deterministic', `"${game}" is not deterministic: ${when}, ${what}\n${finding.advice}`, options);
-    this.tick = tick;
-    this.paths = 'caller' in finding ? [] : finding.differences.map(({ path }) => path);
-    this.call = 'caller' in finding ? finding.name : undefined;
+  constructor(
+    message: string,
+    facts: { tick: number; paths?: readonly string[]; call?: string },
+    options?: ErrorOptions,
+  ) {
+    super('not-deterministic', message, options);
+    this.tick = facts.tick;
+    this.paths = facts.paths ?? [];
+    this.call = facts.call;
   }
 }
 
@@ -31,9 +32,23 @@ export interface Diagnosis {
   readonly advice: string;
 }
 
-export interface Mismatch extends Diagnosis {
+interface Mismatch extends Diagnosis {
   readonly differences: readonly Difference[];
   readonly cause?: unknown;
+}
+
+export function ambientCallError(game: string, tick: number, call: AmbientCall): DeterminismError {
+  return new DeterminismError(messageOf(game, tick, describeCall(call), call.advice), { tick, call: call.name });
+}
+
+export function mismatchError(game: string, tick: number, mismatch: Mismatch): DeterminismError {
+  const message = messageOf(game, tick, describeMismatch(mismatch), mismatch.advice);
+  const paths = mismatch.differences.map(({ path }) => path);
+  return new DeterminismError(message, { tick, paths }, 'cause' in mismatch ? { cause: mismatch.cause } : undefined);
+}
+
+function messageOf(game: string, tick: number, what: string, advice: string): string {
+  return `"${game}" is not deterministic: ${tick < 0 ? 'in setup' : `at tick ${tick}`}, ${what}\n${advice}`;
 }
 
 function describeCall({ name, caller }: AmbientCall): string {

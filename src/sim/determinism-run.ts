@@ -5,7 +5,7 @@ import type { Snapshot } from '../game/state.js';
 import type { Game } from '../game/types.js';
 import { encodeValue } from '../wire/value.js';
 import type { AmbientWatch } from './determinism-ambient.js';
-import { DeterminismError } from './determinism-error.js';
+import { ambientCallError } from './determinism-error.js';
 import type { Cue } from './determinism-script.js';
 
 export const SETUP_TICK = -1;
@@ -38,7 +38,7 @@ export class Run {
   }
 
   #watched<Result>(tick: number, work: () => Result): Result {
-    return this.#ambient.forbid(work, (call) => new DeterminismError(this.#name, tick, call));
+    return this.#ambient.forbid(work, (call) => ambientCallError(this.#name, tick, call));
   }
 
   #save({ effects, end }: Outcome): Digest {

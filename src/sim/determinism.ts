@@ -8,7 +8,7 @@ import type { Snapshot } from '../game/state.js';
 import type { Fields, Game, Scalars } from '../game/types.js';
 import { AmbientWatch } from './determinism-ambient.js';
 import { ConstantsWatch } from './determinism-constants.js';
-import { DeterminismError, type Diagnosis } from './determinism-error.js';
+import { type Diagnosis, mismatchError } from './determinism-error.js';
 import { type Digest, Run, SETUP_TICK } from './determinism-run.js';
 import { type DeterminismOptions, Script } from './determinism-script.js';
 
@@ -171,7 +171,7 @@ class Check {
     } catch (cause) {
       if (!(cause instanceof PlaymeshError) || cause.code !== 'step-threw') throw cause;
       const thrown = { path: 'step()', a: 'fine', b: `not: ${cause.message}` };
-      throw new DeterminismError(this.#game.name, tick, { ...diagnosis, differences: [thrown], cause });
+      throw mismatchError(this.#game.name, tick, { ...diagnosis, differences: [thrown], cause });
     }
     this.#compare(run, tick, diagnosis);
   }
@@ -198,6 +198,6 @@ class Check {
   }
 
   #fail(tick: number, diagnosis: Diagnosis, found: readonly Difference[]): never {
-    throw new DeterminismError(this.#game.name, tick, { ...diagnosis, differences: found });
+    throw mismatchError(this.#game.name, tick, { ...diagnosis, differences: found });
   }
 }

@@ -79,7 +79,7 @@ export class StoreCore implements Store {
   get group(): GroupInfo | undefined {
     const { roster } = this.assembly.membership;
     const members = roster?.members.map(({ id }) => id);
-    return roster && { superPeer: members![0]!, members: members!, centre: { ...roster.centre } };
+    return roster && { superPeer: members![0]!, members: members!, center: { ...roster.centre } };
   }
 
   get held(): Store['held'] {

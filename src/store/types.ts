@@ -84,7 +84,7 @@ export interface GroupInfo {
   /** In order of succession, beginning with the super peer. */
   readonly members: readonly PeerId[];
   /** The group holds the objects that are nearer to this point than to any other group's. */
-  readonly centre: Point;
+  readonly center: Point;
 }
 
 /** A write that times out rejects with the code 'outcome-unknown': it may have happened. */

@@ -2,7 +2,7 @@
 export { joinWorld } from './join.js';
 export { openObjects } from './objects/objects.js';
 export type {
-  Behaviour,
+  Behavior,
   NewObject,
   ObjectChange,
   Objects,
@@ -11,4 +11,4 @@ export type {
   WorldObject,
 } from './objects/types.js';
 export { defineWorld } from './realm.js';
-export type { Neighbor, Realm, World, WorldEvents, WorldInfo, WorldMessage, WorldOptions } from './types.js';
+export type { JoinWorldOptions, Neighbor, Realm, World, WorldEvents, WorldInfo, WorldMessage } from './types.js';

@@ -8,7 +8,7 @@ import type { Peer } from '../peer/types.js';
 import { aurasOf, avatarWith, checkPlace, nimbiOf } from './checks.js';
 import { rulesOf } from './realm.js';
 import { Self } from './self.js';
-import type { Realm, World, WorldOptions } from './types.js';
+import type { JoinWorldOptions, Realm, World } from './types.js';
 import { LiveWorld } from './world.js';
 
 const OPTIONS = ['at', 'nimbus', 'aura', 'avatar', 'maxLinks', 'maxLinksAsLeader', 'signal'];
@@ -19,15 +19,15 @@ const HUB_PATIENCE_MS = 10_000;
 
 /** Resolves when this player has met those around it, or has found that it is the first. */
 export async function joinWorld<A extends Scalars>(
-  given: Peer,
+  peer: Peer,
   realm: Realm<A>,
-  options: WorldOptions<A>,
+  options: JoinWorldOptions<A>,
 ): Promise<World<A>> {
-  const peer = coreOf(given);
+  const core = coreOf(peer);
   const rules = rulesOf(realm);
   checkOption.object('The options of joinWorld', options, OPTIONS);
   const { at, nimbus, aura = Infinity, avatar, maxLinks = LINKS.usual, signal } = options;
-  const { maxLinksAsLeader = isFitToLead(peer) ? Math.max(LINKS.leader, maxLinks) : 0 } = options;
+  const { maxLinksAsLeader = isFitToLead(core) ? Math.max(LINKS.leader, maxLinks) : 0 } = options;
   checkPlace('at', at, rules);
   checkOption.integer('maxLinks', maxLinks, LINKS.least, LINKS.most);
   if (maxLinksAsLeader !== 0) checkOption.integer('maxLinksAsLeader', maxLinksAsLeader, maxLinks, LINKS.most);
@@ -39,9 +39,9 @@ export async function joinWorld<A extends Scalars>(
     canLead: maxLinksAsLeader > 0,
     post: undefined,
   };
-  const self = new Self(peer.env, rules, peer.id, at, avatarWith(avatar, rules.avatar.neutral, rules), stance);
-  peer.assertOpen();
-  if (peer.engagements.has(rules.key)) {
+  const self = new Self(core.env, rules, core.id, at, avatarWith(avatar, rules.avatar.neutral, rules), stance);
+  core.assertOpen();
+  if (core.engagements.has(rules.key)) {
     throw new PlaymeshError(
       'already-joined',
       `This peer is in the world ${show(rules.name)}. Leave it first, or connect another.`,
@@ -63,12 +63,12 @@ export async function joinWorld<A extends Scalars>(
           new PlaymeshError('game-differs', `The others in ${show(rules.name)} differ in its ${differing}. ${advice}`),
         );
       };
-      world = new LiveWorld(peer, rules, self, [maxLinks, maxLinksAsLeader], {
+      world = new LiveWorld(core, rules, self, [maxLinks, maxLinksAsLeader], {
         arrived,
         failed,
         differs: (term) => (differing = term),
       });
-      cleanUps.push(peer.env.after(HUB_PATIENCE_MS, () => failed(peer.hub.unreachable())));
+      cleanUps.push(core.env.after(HUB_PATIENCE_MS, () => failed(core.hub.unreachable())));
     });
     return world!;
   } catch (error) {

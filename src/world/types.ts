@@ -38,7 +38,7 @@ export interface Realm<A extends Scalars = Scalars> {
 /** One distance for all senses, or one for each by name. */
 export type Ranges = number | Readonly<Record<string, number>>;
 
-export interface WorldOptions<A extends Scalars> {
+export interface JoinWorldOptions<A extends Scalars> {
   at: Point;
   /** How far this player senses. It lacks a sense that is not named. */
   nimbus: Ranges;
@@ -93,7 +93,7 @@ export interface WorldEvents<A extends Scalars> {
   lost: { to: PeerId };
   suspect: Suspicion;
   error: PlaymeshError;
-  close: undefined;
+  close: void;
 }
 
 /** One player that a peer keeps track of, whether or not it senses it. */

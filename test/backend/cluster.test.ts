@@ -52,7 +52,7 @@ describeWith(['initdb', 'redis-server'], 'a cluster', () => {
     const [ada, bob] = [await one.member('Ada'), await two.member('Bob')];
     await ada.friends.request({ account: bob.id });
     await bob.friends.accept({ account: ada.id });
-    expect((await ada.friends.list()).friends).toMatchObject([{ isOnline: true }]);
+    expect((await ada.friends.list()).friends).toMatchObject([{ online: true }]);
     const [{ code }] = await Promise.all(
       [ada, bob].map(({ peer }) => findMatch(peer, { name: 'q', players: 2, runsOn: 'hub', ladder: 'duel' })),
     );
@@ -62,7 +62,7 @@ describeWith(['initdb', 'redis-server'], 'a cluster', () => {
     const other = await one.guest({ dataDir });
     await Promise.all([one.admin.ban({ account: bob.id }), two.admin.ban({ account: other.id })]);
     await until(() => expect([bob.errors, other.errors]).toEqual([['revoked'], ['revoked']]));
-    await until(() => expect(ada.saw('presence').at(-1)).toMatchObject({ isOnline: false }));
+    await until(() => expect(ada.saw('presence').at(-1)).toMatchObject({ online: false }));
     await refused(connect(two.url, { dataDir }), 'revoked');
     await one.admin.unban({ account: other.id });
     await until(() => testPeer(two.url, { dataDir }));

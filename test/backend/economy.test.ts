@@ -7,7 +7,7 @@ import { onBothDatabases, rawRoutes, refused } from './support.js';
 
 const paymentSecret = `whsec_${Buffer.alloc(24, 7).toString('base64')}`;
 const shop = [
-  { sku: 'hat', name: '=A hat', price: { coins: 30 }, grants: { hat: 1 }, isUnique: true },
+  { sku: 'hat', name: '=A hat', price: { coins: 30 }, grants: { hat: 1 }, unique: true },
   { sku: 'purse', name: 'A purse', grants: { coins: 100 } },
   { sku: 'club', name: 'The club' },
 ];
@@ -36,7 +36,7 @@ onBothDatabases((open) => {
     await refused(ada.shop.buy({ sku: 'hat', key: 'a' }), 'insufficient-funds');
     await admin.grant({ account: ada.id, goods: { coins: 70 }, key: 'a' });
     const receipts = await Promise.all([1, 2, 3, 4].map(() => ada.shop.buy({ sku: 'hat', key: 'a' })));
-    expect(receipts.filter(({ isRepeat }) => !isRepeat)).toHaveLength(1);
+    expect(receipts.filter(({ repeated }) => !repeated)).toHaveLength(1);
     await refused(ada.shop.buy({ sku: 'hat', key: 'b' }), 'conflict');
     await refused(ada.shop.buy({ sku: 'purse', key: 'a' }), 'key-reused');
     await refused(ada.shop.buy({ sku: 'purse', key: 'c' }), 'conflict');

@@ -17,7 +17,7 @@ onBothDatabases((open) => {
     const [first, second] = [await guest(), await guest()];
     await first.accounts.saveProgress({ data: { level: 3, note: "\0'; drop table" } });
     await second.accounts.saveProgress({ data: 'own' });
-    expect(await first.accounts.signUp({ name: 'Ada', password })).toMatchObject({ id: first.id, isGuest: false });
+    expect(await first.accounts.signUp({ name: 'Ada', password })).toMatchObject({ id: first.id, guest: false });
     await refused(second.accounts.signIn({ name: 'ada', password: 'wrong' }), 'wrong-password');
     expect(await second.accounts.signIn({ name: 'ADA', password, device: 'phone' })).toMatchObject({
       id: first.id,
@@ -28,11 +28,11 @@ onBothDatabases((open) => {
     await second.accounts.saveProgress({ data: 4, version: 1 });
     await refused(first.accounts.saveProgress({ data: 5, version: 1 }), 'conflict');
 
-    expect(await first.accounts.devices()).toMatchObject([{ isThis: true }, { label: 'phone', isThis: false }]);
+    expect(await first.accounts.devices()).toMatchObject([{ current: true }, { label: 'phone', current: false }]);
     await first.accounts.revokeDevice({ player: second.peer.player });
-    expect(await second.accounts.me()).toMatchObject({ id: second.id, isGuest: true });
+    expect(await second.accounts.me()).toMatchObject({ id: second.id, guest: true });
     expect((await second.accounts.progress()).data).toBe('own');
-    expect(await first.accounts.signOut()).toMatchObject({ isGuest: true });
+    expect(await first.accounts.signOut()).toMatchObject({ guest: true });
     expect((await first.accounts.progress()).version).toBe(0);
   });
 
@@ -111,9 +111,9 @@ onBothDatabases((open) => {
     await refused(ada.friends.accept({ account: bob.id }), 'not-found');
     await bob.friends.accept({ account: ada.id });
     await bob.friends.setStatus({ status: 'in a race' });
-    expect((await ada.friends.list()).friends).toMatchObject([{ name: 'Bob', isOnline: true, status: 'in a race' }]);
+    expect((await ada.friends.list()).friends).toMatchObject([{ name: 'Bob', online: true, status: 'in a race' }]);
     await bob.peer.close();
-    await until(() => expect(ada.saw('presence').at(-1)).toMatchObject({ name: 'Bob', isOnline: false }));
+    await until(() => expect(ada.saw('presence').at(-1)).toMatchObject({ name: 'Bob', online: false }));
 
     const { id: lobby } = await cy.lobbies.create({ game: 'duel', name: 'x' });
     await ada.lobbies.join({ lobby });
@@ -163,7 +163,7 @@ onBothDatabases((open) => {
     const [ada, bob, cy, dee] = await Promise.all([guest(), guest(), guest(), guest()]);
     await ada.lobbies.create({ game: 'duel', name: '100% Ice', tags: { map: 'ice', mode: 'fast' }, capacity: 1 });
     await bob.lobbies.create({ game: 'duel', name: 'Lava', tags: { map: 'lava', mode: 'fast' } });
-    const { id: lobby } = await cy.lobbies.create({ game: 'duel', name: 'Secret', isPublic: false, capacity: 2 });
+    const { id: lobby } = await cy.lobbies.create({ game: 'duel', name: 'Secret', public: false, capacity: 2 });
     const listed = async (filter) => namesOf(await dee.lobbies.list({ game: 'duel', ...filter })).sort();
     expect(await listed({})).toEqual(['100% Ice', 'Lava']);
     expect(await listed({ tags: { mode: 'fast', map: 'ice' } })).toEqual(['100% Ice']);
@@ -190,7 +190,7 @@ onBothDatabases((open) => {
     await until(() => expect(cy.saw('lobby').at(-1)).toMatchObject({ owner: { id: bob.id }, size: 2 }));
 
     await refused(bob.lobbies.start(), 'conflict');
-    await cy.lobbies.setReady({ isReady: true });
+    await cy.lobbies.setReady({ ready: true });
     const { code, peers, settings } = await bob.lobbies.start();
     await until(() => expect(cy.saw('lobbyStart')).toMatchObject([{ code, plays: 'match', settings: { laps: 2 } }]));
     const matches = await Promise.all(
@@ -202,7 +202,7 @@ onBothDatabases((open) => {
       lobby: (await dee.lobbies.create({ game: 'duel', name: 'y', plays: 'room', capacity: 50 })).id,
     });
     expect((await bob.lobbies.mine()).size).toBe(1);
-    await cy.lobbies.setReady({ isReady: true });
+    await cy.lobbies.setReady({ ready: true });
     const start = await dee.lobbies.start();
     expect(start.host).toBe(dee.peer.id);
     const rooms = await Promise.all([
@@ -225,7 +225,7 @@ onBothDatabases((open) => {
     const [report, ...more] = await admin.reports();
     expect([report.note, more]).toEqual(['abuse: =rude', []]);
     expect(await witness.reputation.get({ account: cheat.id })).toEqual({ reputation: 96 });
-    await admin.review({ report: report.id, isUpheld: true });
+    await admin.review({ report: report.id, upheld: true });
     expect(await admin.players({ search: cheat.peer.player })).toMatchObject([{ id: cheat.id, reputation: 75 }]);
 
     await admin.ban({ account: cheat.id, reason: 'abuse' });
@@ -233,7 +233,7 @@ onBothDatabases((open) => {
       expect([cheat.errors, refusals]).toEqual([['revoked'], [{ peer: cheat.peer.id, reason: 'revoked' }]]),
     );
     await refused(connect(url, { dataDir }), 'revoked');
-    expect(await admin.players({ isBanned: true })).toMatchObject([{ id: cheat.id, banReason: 'abuse' }]);
+    expect(await admin.players({ banned: true })).toMatchObject([{ id: cheat.id, banReason: 'abuse' }]);
     await admin.unban({ account: cheat.id });
     expect((await guest({ dataDir })).id).toBe(cheat.id);
     await admin.ban({ account: cheat.id, forMs: 1 });

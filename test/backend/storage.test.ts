@@ -43,7 +43,7 @@ async function fill(lab) {
     expect(Buffer.compare((await again.mods.fetch({ maps: '1' }))[0].files.get('a.bin'), files['a.bin'])).toBe(0);
     expect(await copy.admin.batches()).toMatchObject([{ issued: 450 }]);
     expect(await copy.admin.grant({ account: ada.id, goods: { coins: 999_999_999_999 }, key: 'a' })).toMatchObject({
-      isRepeat: true,
+      repeated: true,
     });
     await refused(connect(copy.url, { dataDir: outlaw }), 'revoked');
   };

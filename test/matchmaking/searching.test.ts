@@ -170,7 +170,7 @@ describe.each(['hub', 'peers'])('a queue that runs on %s', (runsOn) => {
         findPlayers(a, queue, { code: first.found.code, vacancies: 2 }),
         play(c),
       ]);
-      expect([added.peers, third.found.isBackfill, third.match.roster.length]).toEqual([[c.id], true, 3]);
+      expect([added.peers, third.found.backfill, third.match.roster.length]).toEqual([[c.id], true, 3]);
     }));
 
   test('a room is hosted by the player in the middle, and is filled up', () =>

@@ -103,7 +103,7 @@ test('a reload keeps its seat, a newcomer has a drained mirror replaced, and the
     players[0].room.command('end', 'won');
     await sim.sleep(5000);
     for (const { saw } of players) expect(saw('end')).toMatchObject([{ result: 'won' }]);
-    expect(servers.flatMap(({ closed }) => closed.map(({ why }) => why)).sort()).toEqual([
+    expect(servers.flatMap(({ closed }) => closed.map(({ reason }) => reason)).sort()).toEqual([
       'ended',
       'ended',
       'ended',

@@ -97,7 +97,7 @@ test("a game's own partition can split rows evenly, and have every step see them
     const partition = {
       tables: ['motes'],
       regionOf: (state, field, id) => id % 3,
-      isSeenIn: () => true,
+      visibleIn: () => true,
       stepsGhosts: true,
     };
     const { rooms } = await hostWorld(sim, { ...game, step }, partition, 3);
@@ -123,7 +123,7 @@ describe('a server is refused', () => {
       const errors = record(first, 'error');
       const opened = host(first, {});
       const stopped = new AbortController();
-      const stranger = host(await sim.connect(), { region: 1, key: 'a guess', signal: stopped.signal });
+      const stranger = host(await sim.connect(), { region: 1, serverKey: 'a guess', signal: stopped.signal });
       await sim.sleep(3000);
       stopped.abort();
       await expect(stranger).rejects.toMatchObject({ code: 'aborted' });
@@ -142,7 +142,7 @@ describe('a server is refused', () => {
       const peer = await sim.connect();
       const mistakes = [
         { region: 2 },
-        { key: '' },
+        { serverKey: '' },
         { partition: { ...QUARTERS, tables: ['nothing'] } },
         { regions: 1, partition: QUARTERS },
       ];
@@ -151,11 +151,11 @@ describe('a server is refused', () => {
 });
 
 test('regions run as separate processes, and a player walks from one to another', async () => {
-  const { url } = await testHub({ serverKey: WORLD.key });
-  const shared = ['--regions', '2', '--code', WORLD.code, '--hub', url, '--server-key', WORLD.key];
+  const { url } = await testHub({ serverKey: WORLD.serverKey });
+  const shared = ['--regions', '2', '--code', WORLD.code, '--hub', url, '--server-key', WORLD.serverKey];
   const servers = ['0', '1'].map((region) => playmesh('serve', 'test/server/motes.ts', '--region', region, ...shared));
   await Promise.all(servers.map(({ says }) => says(/Serving region/)));
-  const options = { ...WORLD, code: 'OTHER', key: 'a guess', region: 0, regions: 1, partition: QUARTERS };
+  const options = { ...WORLD, code: 'OTHER', serverKey: 'a guess', region: 0, regions: 1, partition: QUARTERS };
   await expect(hostRegion(await testPeer(url), moteWorld(), options)).rejects.toThrow(/server key/);
   const controls = { dx: 0 };
   const room = await joinRoom(await testPeer(url), moteWorld(undefined, 30), {

@@ -57,7 +57,7 @@ test('a room that closed empty opens again as it was, until its game ends', () =
     await sim.sleep(2000);
     expect([second.saw('end').length, saves.files.size]).toEqual([1, 0]);
     expect(notes(await enter(sim))).toEqual([]);
-    expect([opened.map(({ restored }) => restored), closed.map(({ why }) => why)]).toEqual([
+    expect([opened.map(({ restored }) => restored), closed.map(({ reason }) => reason)]).toEqual([
       [false, true, false],
       ['empty', 'ended'],
     ]);

@@ -14,7 +14,7 @@ test('a room is opened once for all who name its code, and closed when it has be
     await sim.sleep(1500);
     expect(closed).toEqual([]);
     await sim.sleep(1500);
-    expect(closed).toEqual([{ code: 'other', why: 'empty' }]);
+    expect(closed).toEqual([{ code: 'other', reason: 'empty' }]);
     expect(await codeOf(enter(sim, { code: 'x', game: yard({ name: 'another' }) }))).toBe('room-not-found');
   }));
 
@@ -74,7 +74,7 @@ test('a step that throws ends one room, and a setup that throws refuses one', ()
     other.room.command('note');
     await sim.sleep(1000);
     expect(doomed.saw('error')).toMatchObject([{ code: 'room-closed' }]);
-    expect([closed, other.room.state.log.length]).toEqual([[{ code: CODE, why: 'failed' }], 1]);
+    expect([closed, other.room.state.log.length]).toEqual([[{ code: CODE, reason: 'failed' }], 1]);
     setupThrows = true;
     expect(await codeOf(enter(sim))).toBe('room-closed');
     expect(errors.map(({ code }) => code)).toEqual(['step-threw', 'setup-threw']);
@@ -93,7 +93,7 @@ test('draining takes nobody new, lets a reload back in, and closes each room whe
     const reloaded = await joinYard(await sim.connect({ as: first.peer }));
     await early.room.leave();
     await sim.sleep(1000);
-    expect(closed).toEqual([{ code: 'early', why: 'stopped' }]);
+    expect(closed).toEqual([{ code: 'early', reason: 'stopped' }]);
     expect(await drained).toBe(true);
     expect((sim.nowMs - startMs) / 1000).toBeCloseTo(20, 0);
     expect([reloaded.room.seat, reloaded.saw('error')[0].code]).toEqual([0, 'room-closed']);

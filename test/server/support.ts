@@ -21,7 +21,7 @@ export async function simServer(sim, { game = yard(), ...options } = {}) {
   const peer = await sim.connect({ direct: 'udp' });
   const errors = record(peer, 'error');
   const server = await serveRooms(peer, game, options);
-  return { peer, server, errors, opened: record(server, 'open'), closed: record(server, 'closed') };
+  return { peer, server, errors, opened: record(server, 'roomOpen'), closed: record(server, 'roomClose') };
 }
 
 export const enter = async (sim, options?) => joinYard(await sim.connect(), options);

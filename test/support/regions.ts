@@ -5,7 +5,7 @@ import { gridPartition, hostRegion, type Partition } from 'playmesh/server';
 import type { Sim } from 'playmesh/sim';
 
 export const SIDE = 400;
-export const WORLD = { code: 'WORLD', key: 'a secret' };
+export const WORLD = { code: 'WORLD', serverKey: 'a secret' };
 
 /** What every `step` of every region saw. A mote's `tag` is never used twice, and its `age` counts its steps. */
 export class Census {

@@ -1,7 +1,7 @@
 // Players who walk between random waypoints in a simulated world, and a judge of what each of them perceives.
 import { type Peer, type Point, t } from 'playmesh';
 import type { Sim } from 'playmesh/sim';
-import { defineWorld, joinWorld, type Realm, type World, type WorldOptions } from 'playmesh/world';
+import { defineWorld, joinWorld, type Realm, type World, type JoinWorldOptions } from 'playmesh/world';
 import { Random } from '../../src/base/random.js';
 import { distance } from '../../src/space/geometry.js';
 
@@ -21,7 +21,7 @@ export interface Walk {
   /** Keeps the waypoints within this distance of the middle. */
   readonly radius?: number;
   readonly realm?: Partial<Realm<Avatar>>;
-  readonly options?: Partial<WorldOptions<Avatar>>;
+  readonly options?: Partial<JoinWorldOptions<Avatar>>;
 }
 
 export interface Walker extends Point {

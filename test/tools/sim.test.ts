@@ -45,8 +45,8 @@ test('a sound game gets through every kind of fault, with figures in JSON and on
     '--html',
     page,
   );
-  const { isDeterministic, failures, trials } = JSON.parse(text);
-  expect([status, isDeterministic, failures, new Set(trials.map(({ fault }) => fault)).size]).toEqual([0, true, [], 6]);
+  const { deterministic, failures, trials } = JSON.parse(text);
+  expect([status, deterministic, failures, new Set(trials.map(({ fault }) => fault)).size]).toEqual([0, true, [], 6]);
   for (const trial of trials)
     expect([trial.speed > 0.9, trial.uploadBytesPerSecond > 0, [0, 120].includes(trial.rttMs)]).toEqual([
       true,

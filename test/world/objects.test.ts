@@ -47,10 +47,10 @@ test('those in range see an object come, change and go, and exactly one gets the
     expect([far.seen.appear, [far, ...near].flatMap(({ seen }) => seen.error)]).toEqual([[], []]);
   }));
 
-test('a behaviour runs on the nearest player alone, and only that role moves with the border or a crash', () =>
+test('a behavior runs on the nearest player alone, and only that role moves with the border or a crash', () =>
   inWorldSim(async (sim) => {
     const step = ({ data }, { players }) => ({ data: { steps: data.steps + 1, nearest: players[0].id } });
-    const players = await settle(sim, AROUND, { behaviours: { clock: { everyMs: 500, step } } });
+    const players = await settle(sim, AROUND, { behaviors: { clock: { everyMs: 500, step } } });
     const holders = () => players.map(({ store }) => store.assembly.parts.vault.records.get('object:a')?.epoch);
     const expectSteward = async (steward, all) => {
       const before = steward.objects.list()[0].data.steps;
@@ -100,13 +100,13 @@ test('objects stream in nearest first, coarse before fine, and ahead of the play
     expect(gaps.filter(([, hasDetail]) => hasDetail).length + detailGaps.filter((gap) => gap > 50).length).toBe(8);
   }));
 
-test('mistakes are named, and neither a throwing behaviour nor a foreign entry stops the rest', () =>
+test('mistakes are named, and neither a throwing behavior nor a foreign entry stops the rest', () =>
   inWorldSim(async (sim) => {
     const step = () => {
       throw new Error('on purpose');
     };
     const [{ objects, store, seen, world }] = await settle(sim, AROUND.slice(0, 1), {
-      behaviours: { bomb: { everyMs: 60_000, step } },
+      behaviors: { bomb: { everyMs: 60_000, step } },
     });
     const [at] = AROUND;
     await expect(objects.place('a', { kind: 'a', at: { x: -1, y: 0 } })).rejects.toMatchObject({ code: 'bad-option' });

@@ -1,6 +1,6 @@
 // What lies about in the commons: where chests and bunnies begin, how they behave, and the grid that blocks stand on.
 import type { Point } from 'playmesh';
-import type { Behaviour, NewObject, WorldObject } from 'playmesh/world';
+import type { Behavior, NewObject, WorldObject } from 'playmesh/world';
 import { BLOCK, type Cell, LANE_SPACING, noise, obstacleNear, PLAZA, SIZE } from './map.js';
 
 const MAX_GOLD = 50;
@@ -48,7 +48,7 @@ export function nativesNear(point: Point): Map<string, NewObject> {
   return natives;
 }
 
-export function behavioursAmong(isBlocked: (point: Point) => boolean): Record<string, Behaviour> {
+export function behaviorsAmong(isBlocked: (point: Point) => boolean): Record<string, Behavior> {
   return {
     chest: {
       everyMs: REFILL_MS,

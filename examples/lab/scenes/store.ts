@@ -125,7 +125,7 @@ export async function openStoreScene(stage: Stage, settings: SettingsOf<'store'>
         .map((group, number) => ({
           ...places[number]!,
           isCrashed: crashed.has(number),
-          group: group && { superPeer: numberOf(group.superPeer), centre: group.centre },
+          group: group && { superPeer: numberOf(group.superPeer), centre: group.center },
         })),
       chests: findChests(),
       reads: { ...reads },

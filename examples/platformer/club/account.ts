@@ -12,7 +12,7 @@ export function showAccount(club: Club): Node[] {
       await club.reloadAccount();
       club.tell('');
     });
-  if (!club.me.isGuest) {
+  if (!club.me.guest) {
     return [
       heading(`Signed in as ${club.me.name}`),
       hint('Sign in with the same name and password on any other device.'),

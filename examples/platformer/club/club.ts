@@ -76,7 +76,7 @@ export class Club {
   async reloadAccount(): Promise<void> {
     const was = this.me;
     this.me = await this.social.accounts.me();
-    if (this.me.id !== was.id || this.me.isGuest !== was.isGuest) this.open();
+    if (this.me.id !== was.id || this.me.guest !== was.guest) this.open();
   }
 
   /** A part of the tab that is drawn again after those events, and after every `attempt`. */

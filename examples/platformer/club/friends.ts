@@ -5,7 +5,7 @@ import type { Club } from './club.js';
 import { field, hint, item, list, prompt } from './widgets.js';
 
 export function showFriends(club: Club): Node[] {
-  if (club.me.isGuest)
+  if (club.me.guest)
     return [hint('Friends need a name to find you by.'), button('Sign up', () => club.open('Account'))];
   const { accounts, friends, lobbies } = club.social;
   const action = (label: string, task: () => Promise<unknown>): HTMLElement => button(label, () => club.attempt(task));
@@ -26,8 +26,8 @@ export function showFriends(club: Club): Node[] {
         return item(person.name, 'Wants to be your friend', accept, removal('Decline', person));
       }),
       ...all.friends.map((friend) => {
-        const invitation = friend.isOnline && lobby !== null && action('Invite', () => invite(friend));
-        return item(friend.name, friend.isOnline ? 'Online' : 'Offline', invitation, removal('Remove', friend));
+        const invitation = friend.online && lobby !== null && action('Invite', () => invite(friend));
+        return item(friend.name, friend.online ? 'Online' : 'Offline', invitation, removal('Remove', friend));
       }),
       ...all.outgoing.map((person) => item(person.name, 'Has not answered yet', removal('Withdraw', person))),
     ];

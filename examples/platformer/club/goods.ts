@@ -4,7 +4,7 @@ import type { Offer } from 'playmesh/social';
 export const HAT = 'top-hat';
 
 export const SHOP: readonly Offer[] = [
-  { sku: HAT, name: 'Top hat', price: { coins: 60 }, grants: { [HAT]: 1 }, isUnique: true },
+  { sku: HAT, name: 'Top hat', price: { coins: 60 }, grants: { [HAT]: 1 }, unique: true },
 ];
 
 /** The hat takes signing up and one win. */

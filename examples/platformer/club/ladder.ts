@@ -45,7 +45,7 @@ export function playRanked(club: Club, title: string, find: Parameters<Club['pla
     title,
     async (show, signal) => {
       // Or the lobby could start without this player.
-      if (await lobbies.mine()) await lobbies.setReady({ isReady: false });
+      if (await lobbies.mine()) await lobbies.setReady({ ready: false });
       return { ...(await find(show, signal)), ranked: true, settings: DECISIVE };
     },
     (match) => untilDecided(club, match).catch((error: unknown) => club.complain(error)),

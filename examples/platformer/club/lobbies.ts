@@ -49,20 +49,16 @@ async function outside(club: Club): Promise<Node[]> {
 function inside(club: Club, { name, owner, members }: Lobby): Node[] {
   const { lobbies } = club.social;
   const isOwner = owner.id === club.me.id;
-  const isReady = members.some((member) => member.id === club.me.id && member.isReady);
+  const ready = members.some((member) => member.id === club.me.id && member.ready);
   const items = members.map((member) => {
     const kick = button('Kick', () => club.attempt(() => lobbies.kick({ account: member.id })));
-    const note = member.id === owner.id ? 'Owner' : member.isReady ? 'Ready' : 'Not ready';
-    const report = !club.me.isGuest && button('Report', () => club.attempt(() => reportAbuse(club, member)));
+    const note = member.id === owner.id ? 'Owner' : member.ready ? 'Ready' : 'Not ready';
+    const report = !club.me.guest && button('Report', () => club.attempt(() => reportAbuse(club, member)));
     return member.id === club.me.id ? item(member.name, note) : item(member.name, note, report, isOwner && kick);
   });
   const next = isOwner
     ? button('Start', () => club.attempt(() => lobbies.start()), 'primary')
-    : button(
-        isReady ? 'Not ready' : 'Ready',
-        () => club.attempt(() => lobbies.setReady({ isReady: !isReady })),
-        'primary',
-      );
+    : button(ready ? 'Not ready' : 'Ready', () => club.attempt(() => lobbies.setReady({ ready: !ready })), 'primary');
   next.disabled = members.length < 2;
   const leave = button('Leave', () => club.attempt(() => lobbies.leave()));
   return [heading(name), list(items), row(next, leave)];

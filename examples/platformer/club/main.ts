@@ -30,5 +30,5 @@ export async function openClub(host: PlatformerHost): Promise<void> {
   social.on('bout', () => club.tell('Your next bout is ready. See Tournaments.'));
   social.on('account', () => club.attempt(() => club.reloadAccount()));
   host.peer.on('error', (error) => club.complain(error));
-  club.open(club.me.isGuest ? 'Account' : 'Lobbies');
+  club.open(club.me.guest ? 'Account' : 'Lobbies');
 }

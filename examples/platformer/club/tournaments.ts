@@ -27,7 +27,7 @@ export function showTournaments(club: Club): Node[] {
   const place = club.live(['tournament', 'bout', 'time'], async () => {
     const all = await tournaments.list({ game: platformer.name });
     const chosen = all.find(({ id }) => id === shown);
-    create.hidden = chosen !== undefined || club.me.isGuest;
+    create.hidden = chosen !== undefined || club.me.guest;
     if (chosen) return bracketOf(club, await tournaments.get({ tournament: chosen.id }));
     const items = all.map(({ id, name, state, size, capacity }) => {
       const view = button('View', () => show(club, id));
@@ -43,7 +43,7 @@ function show(club: Club, tournament: string | undefined): void {
   club.open();
 }
 
-function bracketOf(club: Club, { id: tournament, name, state, organiser, entrants, bouts }: Tournament): Node[] {
+function bracketOf(club: Club, { id: tournament, name, state, organizer, entrants, bouts }: Tournament): Node[] {
   const { tournaments } = club.social;
   const me = club.me.id;
   const action = (label: string, task: () => Promise<unknown>): HTMLElement =>
@@ -56,8 +56,8 @@ function bracketOf(club: Club, { id: tournament, name, state, organiser, entrant
     actions.push(
       action(hasEntered ? 'Withdraw' : 'Enter', () => tournaments[hasEntered ? 'leave' : 'join']({ tournament })),
     );
-    if (organiser === me) actions.push(action('Start', () => tournaments.start({ tournament })));
-    const items = entrants.map((entrant) => item(entrant.name, entrant.id === organiser ? 'Organiser' : ''));
+    if (organizer === me) actions.push(action('Start', () => tournaments.start({ tournament })));
+    const items = entrants.map((entrant) => item(entrant.name, entrant.id === organizer ? 'Organizer' : ''));
     return [heading(name), row(...actions), list(items, 'Nobody has entered yet.')];
   }
 

@@ -89,7 +89,7 @@ async function examine(path: string, flags: Flags): Promise<SimReport> {
     ...(flaw === undefined ? [] : [failure(flags.seed, flaw)]),
     ...trials.flatMap((trial) => (trial.failure === null ? [] : failure(trial.seed, trial.failure))),
   ];
-  return { game: game.name, players, sync, isDeterministic: flaw === undefined, failures, trials };
+  return { game: game.name, players, sync, deterministic: flaw === undefined, failures, trials };
 }
 
 function flawOf(game: Game, { players, settings }: Plan, seed: number): string | undefined {

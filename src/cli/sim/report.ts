@@ -6,7 +6,7 @@ export interface SimReport {
   readonly game: string;
   readonly players: number;
   readonly sync: string;
-  readonly isDeterministic: boolean;
+  readonly deterministic: boolean;
   readonly failures: readonly { readonly seed: number; readonly message: string; readonly command: string }[];
   readonly trials: readonly Trial[];
 }
@@ -31,7 +31,7 @@ const MEASURES: { title: string; unit: string; digits: number; worst: 'min' | 'm
   },
 ];
 
-export function linesOf({ game, players, sync, isDeterministic, failures, trials }: SimReport): string[] {
+export function linesOf({ game, players, sync, deterministic, failures, trials }: SimReport): string[] {
   const passed = trials.filter(({ failure }) => failure === null);
   const figures = MEASURES.map((measure) => {
     const values = passed.map((trial) => measure.of(trial)).sort((a, b) => a - b);
@@ -42,7 +42,7 @@ export function linesOf({ game, players, sync, isDeterministic, failures, trials
   });
   return [
     `${game}: ${passed.length} of ${trials.length} trials passed, with ${players} players and ${sync}`,
-    `${'Determinism'.padEnd(14)}${isDeterministic ? 'holds' : 'FAILS'}`,
+    `${'Determinism'.padEnd(14)}${deterministic ? 'holds' : 'FAILS'}`,
     ...(passed.length > 0 ? figures : []),
     ...failures.flatMap(({ seed, message, command }) => [
       '',

@@ -20,9 +20,9 @@ export function showBans(admin: Admin): Node[] {
 }
 
 export function showReports(admin: Admin): Node[] {
-  const review = async (report: string, isUpheld: boolean): Promise<unknown> => {
-    await admin.review({ report, isUpheld });
-    return panel.refresh(isUpheld ? 'The report is upheld.' : 'The report is dismissed.');
+  const review = async (report: string, upheld: boolean): Promise<unknown> => {
+    await admin.review({ report, upheld });
+    return panel.refresh(upheld ? 'The report is upheld.' : 'The report is dismissed.');
   };
   const panel: Panel = new Panel(async () => [
     table(await admin.reports({ limit: PAGE_LENGTH }), 'No report is waiting.', {
@@ -41,11 +41,11 @@ export function showReports(admin: Admin): Node[] {
   return [section('Reports', panel.root)];
 }
 
-function searchable(admin: Admin, isBanned: boolean): Node[] {
+function searchable(admin: Admin, banned: boolean): Node[] {
   let search = '';
   const panel: Panel = new Panel(async () => {
-    const players = await admin.players({ search, isBanned, limit: PAGE_LENGTH });
-    const list = table(players, search ? 'Nobody matches.' : isBanned ? 'Nobody is banned.' : 'Nobody has come yet.', {
+    const players = await admin.players({ search, banned, limit: PAGE_LENGTH });
+    const list = table(players, search ? 'Nobody matches.' : banned ? 'Nobody is banned.' : 'Nobody has come yet.', {
       Player: ({ name, id }) => noted(name, id),
       Reputation: ({ reputation }) => reputation,
       Devices: ({ devices }) => devices.length,
@@ -74,7 +74,7 @@ function banLeftMs({ bannedUntilMs }: Player): number {
 
 function standingOf(player: Player): Node | string {
   const leftMs = banLeftMs(player);
-  if (leftMs <= 0) return player.isGuest ? 'Guest' : 'Member';
+  if (leftMs <= 0) return player.guest ? 'Guest' : 'Member';
   const until = leftMs > CENTURY_MS ? 'for good' : `until ${dateOf(player.bannedUntilMs!)}`;
   return noted(`Banned ${until}`, player.banReason);
 }

@@ -25,7 +25,7 @@ export function showTournaments(admin: Admin): Node[] {
   const panel: Panel = new Panel(async () => {
     if (shown === undefined) return [await listOf(admin, show)];
     const tournament = await admin.tournaments.get({ tournament: shown }).catch((error: unknown) => {
-      // Its organiser may have removed it. The next press then shows the list.
+      // Its organizer may have removed it. The next press then shows the list.
       shown = undefined;
       throw error;
     });

@@ -8,14 +8,14 @@ import type { Peer } from '../../peer/types.js';
 import { Guest } from '../../remote/guest.js';
 import { termsOf } from '../../remote/protocol.js';
 import { Streamer } from '../../remote/streamer.js';
-import type { Controller, HostOptions, JoinStreamOptions, Playable, Stream } from '../../remote/types.js';
+import type { Controller, StreamerOptions, JoinStreamOptions, Playable, Stream } from '../../remote/types.js';
 import { assertWebRtc, openTunedMedia } from './media.js';
 import type { Media } from './media-types.js';
 
 /** Longer than a connection may take to fail, since that error says more. */
 const TRACKS_PATIENCE_MS = 20_000;
 
-export interface HostStreamOptions extends HostOptions {
+export interface HostStreamOptions extends StreamerOptions {
   canvas: HTMLCanvasElement;
   /** The last node of the game's audio graph, or an audio track. */
   sound?: AudioNode | MediaStreamTrack;

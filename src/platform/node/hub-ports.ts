@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { checkOption } from '../../base/check.js';
 import type { Drops } from '../../base/drops.js';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
-import type { HubOptions } from '../../hub/types.js';
+import type { CoreHubOptions } from '../../hub/types.js';
 import { serveStun } from './stun-server.js';
 import type { UdpSocket } from './udp-socket.js';
 
@@ -12,12 +12,12 @@ import type { UdpSocket } from './udp-socket.js';
 const MAX_TRIES = 20;
 const STUN_ADVICE = 'give the option stun another port, or false';
 
-interface Ports extends Pick<HubOptions, 'stun'> {
+interface Ports extends Pick<CoreHubOptions, 'stun'> {
   readonly host: string;
   readonly port: number;
 }
 
-export function checkStunOptions(stun: HubOptions['stun']): void {
+export function checkStunOptions(stun: CoreHubOptions['stun']): void {
   if (stun === undefined || stun === false) return;
   checkOption.object('stun, unless it is false,', stun, ['port']);
   checkOption.integer('stun.port', stun.port, 0, 65_535);

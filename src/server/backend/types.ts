@@ -1,5 +1,5 @@
 // The hub in Node, as its operator sees it.
-import type { Hub as CoreHub, HubOptions as CoreOptions } from '../../hub/types.js';
+import type { CoreHub, CoreHubOptions } from '../../hub/types.js';
 import type { Queue } from '../../matchmaking/types.js';
 import type { Goods, Offer } from '../../social/api/economy.js';
 
@@ -46,7 +46,7 @@ export interface BackendOptions {
   modStorage?: { bytes?: number; bytesPerAccount?: number };
 }
 
-export interface HubOptions extends CoreOptions, BackendOptions {
+export interface HubOptions extends CoreHubOptions, BackendOptions {
   /** The only queues that may run on this hub. Without it, clients define them. */
   queues?: readonly Queue[];
   /** A MaxMind-format file of cities, from which seekers learn roughly where they are. */

@@ -45,6 +45,6 @@ export function gridPartition(options: GridOptions): Partition {
       const { x, y } = columnsOf(state, field);
       return cellAt(y[id]!, cellHeight, rows) * columns + cellAt(x[id]!, cellWidth, columns);
     },
-    isSeenIn: (state, field, id, region) => isWithin(state, field, id, region, margin),
+    visibleIn: (state, field, id, region) => isWithin(state, field, id, region, margin),
   };
 }

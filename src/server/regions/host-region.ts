@@ -14,7 +14,7 @@ import type { Room } from '../../room/types.js';
 import { MAX_REGIONS } from './protocol.js';
 import { Region } from './region.js';
 import { type Plan, Rendezvous } from './rendezvous.js';
-import type { Partition, RegionOptions } from './types.js';
+import type { Partition, HostRegionOptions } from './types.js';
 
 const MAX_KEY_LENGTH = 256;
 const OPTIONS = [
@@ -22,23 +22,28 @@ const OPTIONS = [
   'region',
   'regions',
   'partition',
-  'key',
+  'serverKey',
 ];
 
 /** Resolves when every region has a server. Players then come with `joinRoom`, as to any room. */
 export async function hostRegion<I extends Scalars, S extends Fields>(
   peer: Peer,
   game: Game<I, S>,
-  options: RegionOptions<NoInfer<S>>,
+  options: HostRegionOptions<NoInfer<S>>,
 ): Promise<Room<I, S>> {
   const core = coreOf(peer);
   checkOption.object('The options of hostRegion', options, OPTIONS);
-  const { code, region, regions, partition, key, signal } = options;
+  const { code, region, regions, partition, serverKey: key, signal } = options;
   const { charter, seed } = genesisOf(core, game, options);
   checkOption.integer('regions', regions, 1, MAX_REGIONS);
   checkOption.integer('region', region, 0, regions - 1);
-  checkOption.that(typeof key === 'string' && key !== '', 'key', 'a secret that all the servers share', undefined);
-  checkOption.that(key.length <= MAX_KEY_LENGTH, 'key', `at most ${MAX_KEY_LENGTH} characters`, undefined);
+  checkOption.that(
+    typeof key === 'string' && key !== '',
+    'serverKey',
+    'a secret that all the servers share',
+    undefined,
+  );
+  checkOption.that(key.length <= MAX_KEY_LENGTH, 'serverKey', `at most ${MAX_KEY_LENGTH} characters`, undefined);
   checkPartition(game, partition);
   core.assertOpen();
   const layout = [{ name: 'regions', value: String(regions), stated: true }];
@@ -71,13 +76,13 @@ export async function hostRegion<I extends Scalars, S extends Fields>(
 /** The hub does not say why it refuses a listing. */
 function explainRefusal(error: unknown): never {
   if (!(error instanceof PlaymeshError) || error.code !== 'code-taken') throw error;
-  throw new PlaymeshError(error.code, `${error.message} Or else the hub has a server key: give that as \`key\`.`);
+  throw new PlaymeshError(error.code, `${error.message} Or else the hub has a server key: give that as \`serverKey\`.`);
 }
 
 function checkPartition(game: Game, partition: Partition): void {
-  checkOption.object('partition', partition, ['tables', 'regionOf', 'isSeenIn', 'stepsGhosts']);
+  checkOption.object('partition', partition, ['tables', 'regionOf', 'visibleIn', 'stepsGhosts']);
   const { tables, stepsGhosts = false } = partition;
-  const { regionOf, isSeenIn = regionOf } = partition as unknown as Record<string, unknown>;
+  const { regionOf, visibleIn = regionOf } = partition as unknown as Record<string, unknown>;
   checkOption.that(
     Array.isArray(tables) && new Set(tables).size === tables.length,
     'partition.tables',
@@ -94,6 +99,6 @@ function checkPartition(game: Game, partition: Partition): void {
     );
   }
   checkOption.callback('partition.regionOf', regionOf);
-  checkOption.callback('partition.isSeenIn', isSeenIn);
+  checkOption.callback('partition.visibleIn', visibleIn);
   checkOption.oneOf('partition.stepsGhosts', stepsGhosts, [true, false]);
 }

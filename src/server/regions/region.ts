@@ -115,7 +115,7 @@ export class Region implements TickWatcher {
       const id = ownership.rowsOf(seat, field)[0]!;
       seatOf.set(`${id} ${field}`, seat);
       for (const neighbour of findsComers ? this.neighbours.values() : []) {
-        if (!this.#partition.isSeenIn?.(state.values, field, id, neighbour.region)) continue;
+        if (!this.#partition.visibleIn?.(state.values, field, id, neighbour.region)) continue;
         this.#comers.set(neighbour, [...(this.#comers.get(neighbour) ?? []), peer]);
       }
     }
@@ -175,7 +175,7 @@ export class Region implements TickWatcher {
     const { field, resident } = this.territories[table]!;
     const { values } = this.#hosting.simulation.state;
     const seen = resident.slice();
-    forEach(seen, (id) => this.#partition.isSeenIn?.(values, field, id, region) === true || remove(seen, id));
+    forEach(seen, (id) => this.#partition.visibleIn?.(values, field, id, region) === true || remove(seen, id));
     return seen;
   }
 

@@ -1,6 +1,6 @@
 // A partitioned world as its users see it.
 import type { Fields, Scalars, Values } from '../../game/types.js';
-import type { HostOptions } from '../../room/types.js';
+import type { HostRoomOptions } from '../../room/types.js';
 
 /** Which server computes which row. All other fields, and every spawn, are each region's own. */
 export interface Partition<S extends Fields = Fields> {
@@ -9,18 +9,21 @@ export interface Partition<S extends Fields = Fields> {
   /** Regions count from 0. `current` is the one that has the row now, so that a border can be made sticky. */
   regionOf(state: Values<S>, field: keyof S, id: number, current: number): number;
   /** Whether the players of another region are shown this row. By default they are not. */
-  isSeenIn?(state: Values<S>, field: keyof S, id: number, region: number): boolean;
+  visibleIn?(state: Values<S>, field: keyof S, id: number, region: number): boolean;
   /** With true, `step` has those rows in its tables too. What it does to them is undone. */
   readonly stepsGhosts?: boolean;
 }
 
-export interface RegionOptions<S extends Fields> extends Omit<HostOptions<Scalars>, 'input' | 'profile' | 'standby'> {
+export interface HostRegionOptions<S extends Fields> extends Omit<
+  HostRoomOptions<Scalars>,
+  'input' | 'profile' | 'standby'
+> {
   /** This server's, from 0. The rules are those that region 0 was given. */
   region: number;
   regions: number;
   partition: Partition<S>;
   /** A secret that the world's servers share, so that no other peer can pose as one. The hub's, if it has one. */
-  key: string;
+  serverKey: string;
 }
 
 export interface GridOptions {

@@ -55,7 +55,7 @@ export const accounts = {
     'member',
     'The devices that are signed in',
     nothing,
-    z.array(z.object({ player: playerId, label: z.string(), sinceMs: timeMs, isThis: z.boolean() })),
+    z.array(z.object({ player: playerId, label: z.string(), sinceMs: timeMs, current: z.boolean() })),
   ),
   revokeDevice: operation('member', 'Signs a device out', z.strictObject({ player: playerId }), nothing),
   redeemKey: operation('player', 'Redeems a product key', z.strictObject({ key: text(64) }), Account),

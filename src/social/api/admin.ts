@@ -61,7 +61,7 @@ export const admin = {
   players: operation(
     'admin',
     'Accounts, newest first. `search` is the start of a name, or the id of an account or a player',
-    z.strictObject({ search: text(64).default(''), isBanned: z.boolean().default(false), limit }),
+    z.strictObject({ search: text(64).default(''), banned: z.boolean().default(false), limit }),
     z.array(PlayerRecord),
   ),
   ban: operation(
@@ -80,7 +80,7 @@ export const admin = {
   review: operation(
     'admin',
     'Upholds or dismisses a report',
-    z.strictObject({ report: text(200), isUpheld: z.boolean() }),
+    z.strictObject({ report: text(200), upheld: z.boolean() }),
     nothing,
   ),
   issueKeys: operation(

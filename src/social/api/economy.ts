@@ -28,11 +28,11 @@ export const Offer = z.strictObject({
   price: Goods.optional(),
   grants: Goods.default({}),
   /** Not sold to those who have what it grants. */
-  isUnique: z.boolean().default(false),
+  unique: z.boolean().default(false),
 });
 export type Offer = z.input<typeof Offer>;
 
-export const Receipt = z.object({ transfer: id, isRepeat: z.boolean() });
+export const Receipt = z.object({ transfer: id, repeated: z.boolean() });
 export type Receipt = z.output<typeof Receipt>;
 
 /** From `fromMs` up to, but not including, `toMs`. */

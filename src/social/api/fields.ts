@@ -34,7 +34,7 @@ export const json = z.unknown();
 export const nothing = z.strictObject({});
 export const byAccount = z.strictObject({ account: id });
 
-export const Person = z.object({ id, name: z.string(), isGuest: z.boolean() });
+export const Person = z.object({ id, name: z.string(), guest: z.boolean() });
 export type Person = z.output<typeof Person>;
 
 export const ChatMessage = z.object({ number: z.int(), from: Person, text: z.string(), atMs: timeMs });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { byAccount, ChatMessage, id, Invitation, limit, name, nothing, Person, text, utterance } from './fields.js';
 import { operation } from './operation.js';
 
-export const Friend = Person.extend({ isOnline: z.boolean(), status: z.string() });
+export const Friend = Person.extend({ online: z.boolean(), status: z.string() });
 export type Friend = z.output<typeof Friend>;
 
 const people = z.array(Person);
@@ -26,7 +26,7 @@ export const friends = {
 const ClanRole = z.enum(['leader', 'officer', 'member']);
 export type ClanRole = z.output<typeof ClanRole>;
 
-const summary = { id, name: z.string(), isOpen: z.boolean() };
+const summary = { id, name: z.string(), open: z.boolean() };
 export const Clan = z.object({ ...summary, members: z.array(Person.extend({ role: ClanRole })) });
 export type Clan = z.output<typeof Clan>;
 
@@ -44,7 +44,7 @@ export const clans = {
   create: operation(
     'member',
     'Founds a clan. Anyone may join an open one',
-    z.strictObject({ name, isOpen: z.boolean().default(false) }),
+    z.strictObject({ name, open: z.boolean().default(false) }),
     Clan,
   ),
   invite: operation('member', 'Invites a member. For the leader and officers', byAccount, nothing),

@@ -40,7 +40,7 @@ export const LobbyListing = z.object({
   game: z.string(),
   name: z.string(),
   owner: Person,
-  isPublic: z.boolean(),
+  public: z.boolean(),
   plays,
   capacity: z.int(),
   size: z.int(),
@@ -53,7 +53,7 @@ export type LobbyListing = z.output<typeof LobbyListing>;
 export const Lobby = LobbyListing.extend({
   /** Grows with each change, so that of two copies the newer can be told. */
   revision: z.int(),
-  members: z.array(Person.extend({ peer: peerId, isReady: z.boolean() })),
+  members: z.array(Person.extend({ peer: peerId, ready: z.boolean() })),
   settings: json,
   /** From the start until somebody is ready for the next. */
   start: LobbyStart.nullable(),
@@ -62,7 +62,7 @@ export type Lobby = z.output<typeof Lobby>;
 
 const terms = {
   name: line(48),
-  isPublic: z.boolean(),
+  public: z.boolean(),
   capacity: z.int().min(1).max(200),
   tags,
   mods: ModRanges,
@@ -102,7 +102,7 @@ export const lobbies = {
     Lobby,
   ),
   leave: operation('player', 'Leaves. Whoever has been there longest succeeds the owner', nothing, nothing),
-  setReady: operation('player', 'Says whether the caller is ready', z.strictObject({ isReady: z.boolean() }), Lobby),
+  setReady: operation('player', 'Says whether the caller is ready', z.strictObject({ ready: z.boolean() }), Lobby),
   kick: operation('player', 'For the owner. That player stays out until the owner invites them', byAccount, Lobby),
   start: operation('player', 'For the owner, once all others are ready', nothing, LobbyStart),
   say: operation('player', 'Sends a message to the lobby', utterance, ChatMessage),

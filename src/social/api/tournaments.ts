@@ -12,7 +12,7 @@ export const TournamentListing = z.object({
   format,
   state: z.enum(['open', 'running', 'finished']),
   /** Null for the operator. */
-  organiser: id.nullable(),
+  organizer: id.nullable(),
   capacity: z.int(),
   size: z.int(),
 });
@@ -63,7 +63,7 @@ export const tournaments = {
   get: operation('anyone', 'A tournament and its bracket', byTournament, Tournament),
   create: operation(
     'member',
-    'Opens a tournament of duels, with the caller as its organiser',
+    'Opens a tournament of duels, with the caller as its organizer',
     tournamentTerms,
     Tournament,
   ),
@@ -71,7 +71,7 @@ export const tournaments = {
   leave: operation('player', 'Withdraws before the start', byTournament, Tournament),
   start: operation(
     'member',
-    'For the organiser. Seeds go by rating, and the best get the byes',
+    'For the organizer. Seeds go by rating, and the best get the byes',
     byTournament,
     Tournament,
   ),
@@ -81,6 +81,6 @@ export const tournaments = {
     byTournament,
     z.object({ code: z.string(), minPlayers: z.literal(2), ranked: z.literal(true) }),
   ),
-  decide: operation('member', 'For the organiser: decides a bout that is ready', decision, Tournament),
-  cancel: operation('member', 'For the organiser: removes a tournament', byTournament, nothing),
+  decide: operation('member', 'For the organizer: decides a bout that is ready', decision, Tournament),
+  cancel: operation('member', 'For the organizer: removes a tournament', byTournament, nothing),
 };

@@ -19,7 +19,7 @@ import type { Scenery } from './scenery.js';
 import type { NewObject, ObjectChange, WorldObject } from './types.js';
 
 const MAX_ATTEMPTS = 64;
-/** Errors of the store that only mean that it cannot tell just now, so that a behaviour simply runs again. */
+/** Errors of the store that only mean that it cannot tell just now, so that a behavior simply runs again. */
 const PASSING = ['unknown', 'outcome-unknown', 'contended', 'closed'];
 
 type Naming = (id: string, places: readonly Point[]) => void;

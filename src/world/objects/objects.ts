@@ -38,19 +38,19 @@ export function openObjects<A extends Scalars>(
       'The world must be one that `await joinWorld()` gave, and that has not been left.',
     );
   }
-  checkOption.object('The options of openObjects', options, ['range', 'detailRange', 'behaviours', 'hasObjects']);
-  const { range = world.overlay.self.nimbus, detailRange = range / 2, behaviours = {} } = options;
+  checkOption.object('The options of openObjects', options, ['range', 'detailRange', 'behaviors', 'hasObjects']);
+  const { range = world.overlay.self.nimbus, detailRange = range / 2, behaviors = {} } = options;
   const { hasObjects = () => true } = options as ObjectsOptions;
   checkOption.callback('hasObjects', hasObjects);
   checkOption.number('range', range, Number.MIN_VALUE, Number.MAX_SAFE_INTEGER);
   checkOption.number('detailRange', detailRange, 0, range);
-  checkOption.object('behaviours', behaviours);
-  for (const [kind, behaviour] of Object.entries(behaviours)) {
-    checkOption.object(`behaviours.${kind}`, behaviour);
-    checkOption.number(`behaviours.${kind}.everyMs`, behaviour.everyMs, 100, Infinity);
-    checkOption.callback(`behaviours.${kind}.step`, (behaviour as { step: unknown }).step);
+  checkOption.object('behaviors', behaviors);
+  for (const [kind, behavior] of Object.entries(behaviors)) {
+    checkOption.object(`behaviors.${kind}`, behavior);
+    checkOption.number(`behaviors.${kind}.everyMs`, behavior.everyMs, 100, Infinity);
+    checkOption.callback(`behaviors.${kind}.step`, (behavior as { step: unknown }).step);
   }
-  return new LiveObjects(world as LiveWorld<Scalars>, store, { range, detailRange, behaviours, hasObjects });
+  return new LiveObjects(world as LiveWorld<Scalars>, store, { range, detailRange, behaviors, hasObjects });
 }
 
 class LiveObjects implements Objects, SceneryOwner, StewardOwner {
@@ -77,7 +77,7 @@ class LiveObjects implements Objects, SceneryOwner, StewardOwner {
       overlay,
       this.#scenery,
       options.range,
-      new Map(Object.entries(options.behaviours)),
+      new Map(Object.entries(options.behaviors)),
       this,
     );
     this.#editor = new Editor(overlay, store, this.#scenery, (id, places) => this.#steward.name(id, places));

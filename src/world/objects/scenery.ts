@@ -21,7 +21,7 @@ export interface Piece {
   object: WorldObject;
   entry: Entry;
   detailVersion: number;
-  /** When this peer learnt of its version, or last ran its behaviour. */
+  /** When this peer learnt of its version, or last ran its behavior. */
   touchedAtMs: number;
   heldDetailVersion: number;
   fetchDueMs: number;

@@ -1,4 +1,4 @@
-// The role that VoroGame gives the peer whose Voronoi cell holds an object: it watches the object, runs its behaviour, and
+// The role that VoroGame gives the peer whose Voronoi cell holds an object: it watches the object, runs its behavior, and
 // names who is interested. The data stays with its holders in the store, so when a border moves nothing is handed over.
 import { type PlaymeshError, show, wrapThrown } from '../../base/errors.js';
 import { type Random, randomOf } from '../../base/random.js';
@@ -9,7 +9,7 @@ import type { Contact } from '../contact.js';
 import type { Overlay } from '../overlay.js';
 import { NOTICE, rounded } from '../protocol.js';
 import type { Piece, Scenery } from './scenery.js';
-import type { Behaviour, ObjectChange, WorldObject } from './types.js';
+import type { Behavior, ObjectChange, WorldObject } from './types.js';
 
 /** Those who are named watch an object so long, and are named again before that is over if it goes on changing. */
 export const INTEREST_MS = 12_000;
@@ -30,7 +30,7 @@ export class Steward {
   readonly #overlay: Overlay;
   readonly #scenery: Scenery;
   readonly #range: number;
-  readonly #behaviours: ReadonlyMap<string, Behaviour>;
+  readonly #behaviors: ReadonlyMap<string, Behavior>;
   readonly #owner: StewardOwner;
   readonly #random: Random;
   readonly #named = new Map<string, { at: Point; atMs: number }>();
@@ -40,13 +40,13 @@ export class Steward {
     overlay: Overlay,
     scenery: Scenery,
     range: number,
-    behaviours: ReadonlyMap<string, Behaviour>,
+    behaviors: ReadonlyMap<string, Behavior>,
     owner: StewardOwner,
   ) {
     this.#overlay = overlay;
     this.#scenery = scenery;
     this.#range = range;
-    this.#behaviours = behaviours;
+    this.#behaviors = behaviors;
     this.#owner = owner;
     this.#random = randomOf(overlay.peer.env);
   }
@@ -70,13 +70,13 @@ export class Steward {
     let watched = 0;
     for (const piece of pieces) {
       const { id, kind } = piece.object;
-      const behaviour = this.#behaviours.get(kind);
-      if (behaviour) this.#scenery.watch(id, nowMs + NAME_EVERY_MS);
+      const behavior = this.#behaviors.get(kind);
+      if (behavior) this.#scenery.watch(id, nowMs + NAME_EVERY_MS);
       if (!this.holds(piece.object)) continue;
       if (hasCompany && watched++ < MAX_WATCHED) this.#scenery.watch(id, nowMs + NAME_EVERY_MS);
-      const isDue = behaviour && nowMs - piece.touchedAtMs >= behaviour.everyMs;
+      const isDue = behavior && nowMs - piece.touchedAtMs >= behavior.everyMs;
       if (isDue && !this.#stepping.has(id) && this.#stepping.size < MAX_STEPPING)
-        void this.#step(piece, behaviour, nowMs);
+        void this.#step(piece, behavior, nowMs);
     }
   }
 
@@ -96,7 +96,7 @@ export class Steward {
   }
 
   /** Two peers may both think for a moment that the object is theirs. Only one's write succeeds. */
-  async #step(piece: Piece, behaviour: Behaviour, nowMs: number): Promise<void> {
+  async #step(piece: Piece, behavior: Behavior, nowMs: number): Promise<void> {
     const { object } = piece;
     const { self, contacts } = this.#overlay;
     const players = [self, ...[...contacts.near].filter(({ best }) => best)]
@@ -106,10 +106,10 @@ export class Steward {
     piece.touchedAtMs = nowMs;
     this.#stepping.add(object.id);
     try {
-      const change = behaviour.step(object, { players, random: () => this.#random.next() });
+      const change = behavior.step(object, { players, random: () => this.#random.next() });
       if (change) await this.#owner.apply(object, change);
     } catch (cause) {
-      this.#owner.report(wrapThrown('hook-threw', `The behaviour of ${show(object.id)} failed`, cause));
+      this.#owner.report(wrapThrown('hook-threw', `The behavior of ${show(object.id)} failed`, cause));
     }
     this.#stepping.delete(object.id);
   }

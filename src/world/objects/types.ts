@@ -22,7 +22,7 @@ export interface NewObject {
   at: Point;
   data?: unknown;
   detail?: unknown;
-  /** Default 'anyone', which a behaviour needs. */
+  /** Default 'anyone', which a behavior needs. */
   writers?: 'owner' | 'anyone';
   lifetimeMs?: number;
 }
@@ -33,7 +33,7 @@ export interface ObjectChange {
   data?: unknown;
 }
 
-export interface Behaviour {
+export interface Behavior {
   /** How long after each change, or each step without one, the next step is. At least 100. */
   readonly everyMs: number;
   /** Runs on the one peer whose Voronoi cell holds the object. `players` are those near it, nearest first. */
@@ -49,7 +49,7 @@ export interface ObjectsOptions<A extends Scalars = Scalars> {
   /** Within this distance details are fetched. Default: half the range. */
   detailRange?: number;
   /** By kind. All players need the same. */
-  behaviours?: Readonly<Record<string, Behaviour>>;
+  behaviors?: Readonly<Record<string, Behavior>>;
   /** Whether another player has the objects open, if not all do. Nothing is left to one who has not. */
   hasObjects?: (avatar: Readonly<Values<A>>) => boolean;
 }
@@ -65,7 +65,7 @@ export interface ObjectsEvents {
 export interface Objects extends Emitter<ObjectsEvents> {
   /** Those in range, nearest first. */
   list(): WorldObject[];
-  /** Whether the object is in this player's cell, so that its behaviour runs here. */
+  /** Whether the object is in this player's cell, so that its behavior runs here. */
   runsHere(id: string): boolean;
   /** Resolves to false if the id is taken. */
   place(id: string, object: NewObject): Promise<boolean>;

@@ -69,7 +69,7 @@ export const accounts: Handlers<Api['accounts']> = {
       .where('account', '=', me.id)
       .orderBy('sinceMs')
       .execute();
-    return devices.map((device) => ({ ...device, isThis: device.player === player }));
+    return devices.map((device) => ({ ...device, current: device.player === player }));
   },
 
   async revokeDevice(call, { player }) {

@@ -29,11 +29,11 @@ export const admin: Handlers<Api['admin']> = {
     },
   },
 
-  async players(work, { search, isBanned, limit }) {
+  async players(work, { search, banned, limit }) {
     const { db } = work;
     const key = nameKeyOf(search);
     let query = db.selectFrom('accounts').selectAll();
-    if (isBanned) query = query.where('bannedUntilMs', '>', work.nowMs);
+    if (banned) query = query.where('bannedUntilMs', '>', work.nowMs);
     if (key) {
       const start = key.replace(/^guest /, '');
       query = query.where((eb) =>
@@ -79,16 +79,16 @@ export const admin: Handlers<Api['admin']> = {
     }));
   },
 
-  async review({ db }, { report, isUpheld }) {
+  async review({ db }, { report, upheld }) {
     const { kind } = found(
       await db.selectFrom('incidents').select('kind').where('id', '=', report).executeTakeFirst(),
       'such report',
       'report',
     );
-    const upheld = kind === 'reported' || kind === 'dismissed' ? 'upheld' : kind;
+    const kindIfUpheld = kind === 'reported' || kind === 'dismissed' ? 'upheld' : kind;
     await db
       .updateTable('incidents')
-      .set({ isOpen: 0, kind: isUpheld ? upheld : 'dismissed' })
+      .set({ isOpen: 0, kind: upheld ? kindIfUpheld : 'dismissed' })
       .where('id', '=', report)
       .execute();
     return DONE;

@@ -34,15 +34,15 @@ export const clans: Handlers<Api['clans']> = {
       .orderBy('nameKey')
       .limit(limit)
       .execute();
-    return rows.map(({ id, name, isOpen, size }) => ({ id, name, isOpen: isOpen === 1, size: size! }));
+    return rows.map(({ id, name, isOpen, size }) => ({ id, name, open: isOpen === 1, size: size! }));
   },
 
   get: (call, { clan }) => clanOf(call, clan),
   mine: async (call) => (await findOwn(call)) ?? null,
 
-  async create(call, { name, isOpen }) {
+  async create(call, { name, open }) {
     const { db } = call;
-    const clan = { id: newId(), name, nameKey: nameKeyOf(name), isOpen: Number(isOpen) };
+    const clan = { id: newId(), name, nameKey: nameKeyOf(name), isOpen: Number(open) };
     if (await db.selectFrom('clans').select('id').where('nameKey', '=', clan.nameKey).executeTakeFirst()) {
       throw new Refusal('name-taken', 'A clan has that name. Choose another.', 'name');
     }
@@ -63,7 +63,7 @@ export const clans: Handlers<Api['clans']> = {
     const clan = await clanOf(call, id);
     if (clan.members.some((member) => member.id === call.me.id)) return clan;
     const admission = await admissionOf(call, id, call.me.id);
-    if (admission !== 'invited' && (!clan.isOpen || admission))
+    if (admission !== 'invited' && (!clan.open || admission))
       throw new Refusal('forbidden', 'That clan must invite you first.', 'clan');
     checkRoom(clan.members.length, MAX_MEMBERS, 'members in a clan');
     await spendInvitation(call, id);
@@ -126,7 +126,7 @@ async function clanOf({ db }: Work, id: string): Promise<Clan> {
   const members = rows
     .map((row) => ({ ...personOf(row), role: row.role }))
     .sort((a, b) => RANKS[b.role] - RANKS[a.role]);
-  return { id, name, isOpen: isOpen === 1, members };
+  return { id, name, open: isOpen === 1, members };
 }
 
 async function findOwn(call: Call): Promise<Clan | undefined> {

@@ -51,14 +51,14 @@ export const shop: Handlers<Api['shop']> = {
     const asked = { key: `player/${id}/${key}`, request: `buy ${sku}` };
     const earlier = await findReceipt(call, asked.key, asked.request);
     if (earlier) return earlier;
-    const { name, price, grants, isUnique } = found(
+    const { name, price, grants, unique } = found(
       call.backend.settings.shop.find((offer) => offer.sku === sku),
       'such offer',
       'sku',
     );
     if (!price) throw new Refusal('conflict', 'That is sold only for real money.', 'sku');
     const held = await holdingsOf(call);
-    if (isUnique && Object.keys(grants).some((asset) => (held.get(asset) ?? 0) > 0))
+    if (unique && Object.keys(grants).some((asset) => (held.get(asset) ?? 0) > 0))
       throw new Refusal('conflict', 'You have that already.', 'sku');
     checkHas(held, price);
     const moves = [

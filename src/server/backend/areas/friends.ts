@@ -106,7 +106,7 @@ async function withPresence({ backend }: Work, profiles: readonly Profile[]): Pr
   return profiles.map((profile, place) => ({
     ...personOf(profile),
     status: profile.status,
-    isOnline: online?.[place] ?? false,
+    online: online?.[place] ?? false,
   }));
 }
 

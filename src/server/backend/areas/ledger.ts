@@ -37,7 +37,7 @@ export async function findReceipt({ db }: Work, key: string, request = ''): Prom
   const earlier = await db.selectFrom('transfers').select(['id', 'request']).where('key', '=', key).executeTakeFirst();
   if (earlier && earlier.request !== request)
     throw new Refusal('key-reused', 'That key was used for another request. Make a new one.', 'key');
-  return earlier && { transfer: earlier.id, isRepeat: true };
+  return earlier && { transfer: earlier.id, repeated: true };
 }
 
 /** All moves or none, and once for each key. */
@@ -72,7 +72,7 @@ export async function transfer(
       .execute();
   for (const account of new Set(postings.map(({ holder }) => holder).filter(isPlayer)))
     work.tell([account], 'wallet', { account });
-  return { transfer: id, isRepeat: false };
+  return { transfer: id, repeated: false };
 }
 
 /** Netted, and in one order for all transfers, so that two of them never wait for each other's rows. */

@@ -83,7 +83,7 @@ export const lobbies: Handlers<Api['lobbies']> = {
       return revise(call, id);
     }
     const admission = await admissionOf(call, id, me.id);
-    const isWelcome = lobby.isPublic && !admission && (await blockersOf(call, me.id, [lobby.owner.id])).length === 0;
+    const isWelcome = lobby.public && !admission && (await blockersOf(call, me.id, [lobby.owner.id])).length === 0;
     if (admission !== 'invited' && !isWelcome)
       throw new Refusal('forbidden', 'That lobby must invite you first.', 'lobby');
     checkRoom(lobby.size, lobby.capacity, 'players in that lobby');
@@ -96,14 +96,14 @@ export const lobbies: Handlers<Api['lobbies']> = {
     return DONE;
   },
 
-  async setReady(call, { isReady }) {
+  async setReady(call, { ready }) {
     const { id } = await own(call);
     await call.db
       .updateTable('lobbyMembers')
-      .set({ isReady: Number(isReady), peer: call.peer })
+      .set({ isReady: Number(ready), peer: call.peer })
       .where('account', '=', call.me.id)
       .execute();
-    return revise(call, id, isReady ? { start: null } : {});
+    return revise(call, id, ready ? { start: null } : {});
   },
 
   async kick(call, { account }) {
@@ -121,7 +121,7 @@ export const lobbies: Handlers<Api['lobbies']> = {
   async start(call) {
     const lobby = await owned(call);
     const { id, plays, settings, members } = lobby;
-    const awaited = members.find((member) => !member.isReady && member.id !== call.me.id);
+    const awaited = members.find((member) => !member.ready && member.id !== call.me.id);
     if (awaited) throw new Refusal('conflict', `${awaited.name} is not ready yet.`);
     const peers = members.map((member) => (member.id === call.me.id ? call.peer : member.peer));
     const start = { lobby: id, plays, code: `lobby-${newId()}`, peers, host: call.peer, settings };
@@ -174,7 +174,7 @@ async function unready({ db }: Call, { id }: Lobby): Promise<void> {
 async function applyTerms(
   call: Call,
   { id, plays, size }: Pick<Lobby, 'id' | 'plays' | 'size'>,
-  { name, isPublic, capacity, tags, mods, settings }: CheckedInputOf<Api['lobbies']['update']>,
+  { name, public: isPublic, capacity, tags, mods, settings }: CheckedInputOf<Api['lobbies']['update']>,
 ): Promise<Partial<LobbyRow>> {
   if (capacity !== undefined && (capacity < size || (plays === 'match' && capacity > MAX_GROUP_SIZE))) {
     throw new Refusal(

@@ -26,7 +26,7 @@ export async function listingsOf(work: Work, rows: readonly LobbyRow[]): Promise
   return rows.map(({ id, game, name, owner, isPublic, plays, capacity, size, mods }) => ({
     ...{ id, game, name, plays, capacity, size },
     owner: personFor(owner),
-    isPublic: isPublic === 1,
+    public: isPublic === 1,
     tags: Object.fromEntries(tags.filter(({ lobby }) => lobby === id).map((tag) => [tag.name, tag.value])),
     mods: JSON.parse(mods) as ModVersion[],
   }));
@@ -49,7 +49,7 @@ export async function lobbyOf(work: Work, id: string): Promise<Lobby> {
   return {
     ...(await listingsOf(work, [row]))[0]!,
     revision: row.revision,
-    members: members.map((member) => ({ ...personOf(member), peer: member.peer, isReady: member.isReady === 1 })),
+    members: members.map((member) => ({ ...personOf(member), peer: member.peer, ready: member.isReady === 1 })),
     settings: JSON.parse(row.settings) as unknown,
     start: JSON.parse(row.start ?? 'null') as LobbyStart | null,
   };

@@ -19,7 +19,7 @@ export function nameKeyOf(name: string): string {
 }
 
 export function personOf({ id, name }: Pick<AccountRow, 'id' | 'name'>): Person {
-  return { id, name: name ?? `Guest ${id.slice(0, 6)}`, isGuest: name === null };
+  return { id, name: name ?? `Guest ${id.slice(0, 6)}`, guest: name === null };
 }
 
 export async function peopleOf({ db }: Work, ids: readonly string[]): Promise<(id: string) => Person> {

@@ -1,4 +1,4 @@
-// Tournaments of duels, as their organisers and entrants deal with them.
+// Tournaments of duels, as their organizers and entrants deal with them.
 import type { Api } from '../../../social/api/index.js';
 import type { CheckedInputOf } from '../../../social/api/operation.js';
 import type { Tournament, TournamentListing } from '../../../social/api/tournaments.js';
@@ -10,7 +10,7 @@ import { boutsIn, drawBracket } from './bracket.js';
 import { personOf } from './people.js';
 import { ratingIn } from './ratings.js';
 
-const MAX_UNFINISHED_PER_ORGANISER = 3;
+const MAX_UNFINISHED_PER_ORGANIZER = 3;
 /** Each plays all others. */
 const MAX_ROUND_ROBIN = 32;
 
@@ -20,7 +20,7 @@ export const tournaments: Handlers<Api['tournaments']> = {
   async list({ db }, { game, limit }): Promise<TournamentListing[]> {
     const rows = await db
       .selectFrom('tournaments')
-      .select(['id', 'name', 'game', 'format', 'state', 'organiser', 'capacity'])
+      .select(['id', 'name', 'game', 'format', 'state', 'organiser as organizer', 'capacity'])
       .select((eb) =>
         eb
           .selectFrom('entrants')
@@ -39,7 +39,7 @@ export const tournaments: Handlers<Api['tournaments']> = {
 
   async create(call, terms) {
     const own = call.db.selectFrom('tournaments').where('organiser', '=', call.me.id).where('state', '!=', 'finished');
-    checkRoom(await countOf(own), MAX_UNFINISHED_PER_ORGANISER, 'unfinished tournaments of one organiser');
+    checkRoom(await countOf(own), MAX_UNFINISHED_PER_ORGANIZER, 'unfinished tournaments of one organizer');
     return createTournament(call, terms, call.me.id);
   },
 
@@ -63,9 +63,9 @@ export const tournaments: Handlers<Api['tournaments']> = {
     return changed(call, tournament);
   },
 
-  start: async (call, input) => startTournament(await asOrganiser(call, input), input),
-  decide: async (call, input) => decideBout(await asOrganiser(call, input), input),
-  cancel: async (call, input) => cancelTournament(await asOrganiser(call, input), input),
+  start: async (call, input) => startTournament(await asOrganizer(call, input), input),
+  decide: async (call, input) => decideBout(await asOrganizer(call, input), input),
+  cancel: async (call, input) => cancelTournament(await asOrganizer(call, input), input),
 
   async checkIn({ db, me }, { tournament }) {
     const own = db.selectFrom('bouts').selectAll().where('tournament', '=', tournament);
@@ -83,7 +83,7 @@ export const tournaments: Handlers<Api['tournaments']> = {
 export async function createTournament(
   work: Work,
   terms: Input<'create'>,
-  organiser: string | null = null,
+  organizer: string | null = null,
 ): Promise<Tournament> {
   const { judge, settings } = work.backend;
   if (settings.games && !judge.knows(terms.game))
@@ -94,7 +94,7 @@ export async function createTournament(
   const id = newId();
   await work.db
     .insertInto('tournaments')
-    .values({ id, ...terms, organiser, state: 'open', bracket: null, createdAtMs: work.nowMs })
+    .values({ id, ...terms, organiser: organizer, state: 'open', bracket: null, createdAtMs: work.nowMs })
     .execute();
   return tournamentOf(work, id);
 }
@@ -158,6 +158,7 @@ async function tournamentOf(work: Work, id: string): Promise<Tournament> {
   });
   return {
     ...row,
+    organizer: row.organiser,
     size: entrants.length,
     entrants: entrants.map((entrant) => ({ ...personOf(entrant), rank: entrant.rank })),
     bouts,
@@ -170,16 +171,16 @@ async function unstarted(work: Work, id: string): Promise<TournamentRow> {
   return row;
 }
 
-async function asOrganiser(call: Call, { tournament }: Input<'get'>): Promise<Call> {
+async function asOrganizer(call: Call, { tournament }: Input<'get'>): Promise<Call> {
   if ((await tournamentRowOf(call, tournament)).organiser !== call.me.id)
-    throw new Refusal('forbidden', "That is for the tournament's organiser.");
+    throw new Refusal('forbidden', "That is for the tournament's organizer.");
   return call;
 }
 
 async function changed(work: Work, id: string): Promise<Tournament> {
   const tournament = await tournamentOf(work, id);
   work.tell(
-    [...new Set([...tournament.entrants.map((entrant) => entrant.id), tournament.organiser ?? []].flat())],
+    [...new Set([...tournament.entrants.map((entrant) => entrant.id), tournament.organizer ?? []].flat())],
     'tournament',
     { tournament: id },
   );
