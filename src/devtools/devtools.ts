@@ -32,11 +32,11 @@ export function openDevtools<I extends Scalars, S extends Fields>(
   options: DevtoolsOptions = {},
 ): Devtools<I, S> {
   checkOption.object('The options of openDevtools', options, ['open', 'key', 'nameOf']);
-  const { open = false, key = 'Backquote', nameOf = (seat) => `Seat ${seat}` } = options;
+  const { open = false, key = 'Backquote', nameOf = seatName } = options;
   checkOption.oneOf('open', open, [true, false]);
   if (key !== false) checkOption.text('key, unless it is false,', key, 32);
   checkOption.callback('nameOf', nameOf);
-  const watch = watcherOf(target, nameOf);
+  const watch = watcherOf(target, (seat) => nameSafely(nameOf, seat));
   if (typeof document === 'undefined') {
     throw new PlaymeshError(
       'browser-only',
@@ -80,6 +80,20 @@ export function openDevtools<I extends Scalars, S extends Fields>(
   };
   current = devtools;
   return devtools;
+}
+
+function seatName(seat: number): string {
+  return `Seat ${seat}`;
+}
+
+/** It is asked in the middle of a rollback, and of seats that have left. A mistake in it must not stop the match. */
+function nameSafely(nameOf: NameOf, seat: number): string {
+  try {
+    const name: unknown = nameOf(seat);
+    return typeof name === 'string' && name !== '' ? name : seatName(seat);
+  } catch {
+    return seatName(seat);
+  }
 }
 
 /** Goes by shape, since `instanceof` would bring the code of rooms and worlds into a page that has only a match. */

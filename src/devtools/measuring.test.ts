@@ -1,4 +1,5 @@
 // What the panel measures, in the simulator, against sizes and events that the scenario knows by itself.
+import fc from 'fast-check';
 import { defineGame, t } from 'playmesh';
 import { openDevtools } from 'playmesh/devtools';
 import { joinMatch, localMatch, watchMatch as spectate } from 'playmesh/match';
@@ -128,6 +129,20 @@ test("a world's bytes are put down to position, avatar and events", () =>
     await sim.sleep(500);
     expect(totals(fields)).toMatchObject({ 'avatar.hat': 2, 'event wave': expect.closeTo(107, -1) });
     expect(totals(fields).x % 4).toBe(0);
+  }));
+
+test('no bytes make a scale throw', () =>
+  run(async (sim) => {
+    const [match] = await duel(sim, () => ({}));
+    const host = await hostRoom(await sim.connect(), game, { code: 'B' });
+    const client = await joinRoom(await sim.connect(), game, { code: 'B', input: () => ({}) });
+    const scales = [
+      ...['inputs', 'notice', 'door'].map((kind) => watchMatch(match, nameOf).scaleFor(`${kind} ${match.venue.id}`)),
+      ...['rows', 'moves'].map((kind) => watchRoom(host, nameOf).scaleFor(`${kind} ${client.role.stay.visit.id}`)),
+    ];
+    const weighsNoMoreThanItIs = (message) =>
+      scales.every((scale) => sum((scale(message) ?? []).map(([, bytes]) => bytes)) <= message.length);
+    fc.assert(fc.property(fc.uint8Array({ maxLength: 200, size: 'max' }), weighsNoMoreThanItIs), { numRuns: 500 });
   }));
 
 test('a tally gives recent rates, and holds only so many names', () => {

@@ -57,7 +57,10 @@ export class Shell {
       ...this.#tabs,
     );
     const fold = Object.assign(
-      button('×', () => this.#fold(this.#launcher)),
+      button('×', () => {
+        this.#fold();
+        this.#launcher.focus();
+      }),
       { ariaLabel: 'Fold the devtools', className: 'fold' },
     );
     this.#panel = element(
@@ -100,11 +103,10 @@ export class Shell {
     this.#tabs[this.#chosen]!.focus();
   }
 
-  #fold(thenFocus?: HTMLElement): void {
+  #fold(): void {
     this.#panel.replaceWith(this.#launcher);
     this.#show(undefined);
     this.#refresh();
-    thenFocus?.focus();
   }
 
   #choose(chosen: number): void {
@@ -152,13 +154,22 @@ export class Shell {
 
   #listen(key: string | false): void {
     const { signal } = this.#closing;
-    const giveKeysBack = (): void => (this.#shadow.activeElement as HTMLElement | null)?.blur();
+    let gameFocus: HTMLElement | undefined;
+    const giveKeysBack = (): void => {
+      (this.#shadow.activeElement as HTMLElement | null)?.blur();
+      gameFocus?.focus({ preventScroll: true });
+    };
+    // A game may listen on its canvas. One of its buttons is not returned to, since the next jump would press it.
+    this.#host.addEventListener('focusin', ({ relatedTarget: from }) => {
+      if (from instanceof HTMLElement && !from.matches('a, button, input, select, summary, textarea')) gameFocus = from;
+    });
     const toggleOn = (event: KeyboardEvent): void => {
       if (event.code !== key || event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping(event))
         return;
       event.preventDefault();
-      if (this.#shown) this.#fold();
-      else this.#unfoldAndFocus();
+      if (!this.#shown) return this.#unfoldAndFocus();
+      if (this.#shadow.activeElement) giveKeysBack();
+      this.#fold();
     };
     addEventListener('keydown', toggleOn, { signal, capture: true });
     this.#host.addEventListener('keydown', (event) => event.key === 'Escape' && giveKeysBack());

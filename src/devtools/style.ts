@@ -15,10 +15,10 @@ button, select {
   min-height: 28px; padding: 0 10px; border: 0; border-radius: 8px; background: #403778; color: inherit; font: inherit;
   white-space: nowrap; cursor: pointer;
 }
-button:hover { background: #524898; }
+@media (hover: hover) { button:not([aria-pressed=true]):hover { background: #524898; } }
 button[aria-pressed=true] { background: #ffc43d; color: #2b2350; outline-color: #fff; }
 .launcher { display: flex; align-items: center; gap: 8px; min-height: 32px; padding: 0 12px; border-radius: 16px; background: #2b2350d8; }
-.launcher span { color: #cfc8f0; }
+.launcher span { max-width: 44vw; overflow: hidden; color: #cfc8f0; text-overflow: ellipsis; }
 .launcher .warning { color: #ffc43d; font-weight: 700; }
 
 .panel {
@@ -54,6 +54,7 @@ tbody tr { border-top: 1px solid #ffffff14; background: linear-gradient(90deg, #
 .flows th + th { width: 72px; }
 .events th:first-child { width: 52px; }
 .sides { table-layout: fixed; }
+.sides th:first-child { width: 42%; }
 .sides td:nth-child(2) { color: #9db8ff; }
 .sides td:nth-child(3) { color: #ff9db2; }
 

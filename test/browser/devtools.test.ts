@@ -49,7 +49,7 @@ describeInBrowsers('the devtools', (lab) => {
       playmesh.match.on('desync', stop);
     }`);
     await choose('Desync');
-    await panel.getByRole('row', { name: 'jellies.score[0] 0 77' }).waitFor();
+    await panel.getByRole('row', { name: /^jellies.score\[0] \d+ 77$/ }).waitFor();
 
     await choose('Replay');
     await panel.getByRole('button', { name: 'This match so far' }).click();

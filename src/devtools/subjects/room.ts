@@ -13,6 +13,7 @@ export function watchRoom(room: RoomPlay, nameOf: NameOf): Subject {
   const nameOfPeer = (id: string): string | undefined =>
     nameIn(room.roster, id, nameOf) ?? (id === room.host ? 'The server' : undefined);
   const called = (id: string): string => nameOfPeer(id) ?? shortId(id);
+  const whoIs = (id: string): string => (id === peer.id ? 'You' : called(id));
 
   // A client goes back to each snapshot and computes on. Only a result that differs is shown as a rollback.
   let baseTicks: number | undefined;
@@ -27,12 +28,12 @@ export function watchRoom(room: RoomPlay, nameOf: NameOf): Subject {
     const { tickMs, lagMs, corrections } = room.stats;
     catchUp(room.ticks);
     return [
-      ['Host', isHost() ? 'You' : called(room.host)],
-      ['Standby', room.standby ? called(room.standby) : 'Nobody'],
+      ['Host', whoIs(room.host)],
+      ['Standby', room.standby ? whoIs(room.standby) : 'Nobody'],
       ['Players', String(room.roster.length)],
       ['Predicted', count(chronicle.columns.at(-1)?.predicted ?? 0, 'tick')],
       ['Corrections', String(corrections)],
-      isHost() ? ['Last tick took', `${tickMs.toFixed(1)} ms`] : ['Others drawn', `${Math.round(lagMs)} ms behind`],
+      isHost() ? ['Last tick took', `${tickMs.toFixed(1)} ms`] : ['Others lag by', `${Math.round(lagMs)} ms`],
     ];
   });
   const stops = [
@@ -53,6 +54,7 @@ export function watchRoom(room: RoomPlay, nameOf: NameOf): Subject {
     nameOfPeer,
     state: () => room.state,
     scaleFor: roomScales(game.state, room.inputSchema, hasVisit),
+    channelOf: (lane) => (/^(brief|turns|report) /.test(lane) ? 'standby' : undefined),
     headline: () => (isHost() ? 'You host' : `${called(room.host)} hosts`),
     close() {
       room.onRebase = undefined;

@@ -3,6 +3,7 @@ import type { InputSchema } from '../../game/input.js';
 import { Knock } from '../../match/door.js';
 import { readInputHeader } from '../../match/input-packet.js';
 import { Echo, Notice } from '../../match/notices.js';
+import { MAX_SEATS } from '../../sync/limits.js';
 import { Tail } from '../../sync/tail.js';
 import { BitReader } from '../../wire/bits.js';
 import { decode } from '../../wire/codec.js';
@@ -44,6 +45,7 @@ function weighInputPacket(packet: Uint8Array, schema: InputSchema): Weights | un
   readInputHeader(reader, 0);
   const weights: Weights = [];
   // There is a run for each of the sender's seats. The padding reads as empty ones.
-  while (reader.bitsRead < 8 * packet.length) weights.push(...weighInputs(reader, schema));
+  for (let seat = 0; seat < MAX_SEATS && reader.bitsRead < 8 * packet.length; seat++)
+    weights.push(...weighInputs(reader, schema));
   return reader.failed ? undefined : weights;
 }

@@ -44,7 +44,7 @@ export function timelineView(chronicle: Chronicle): View {
       const rollbacks = count(columns.filter(({ undone }) => undone > 0).length, 'rollback');
       draw(canvas, columns, topTicks);
       canvas.ariaLabel = `In the last ${count(columns.length, 'tick')}: ${rollbacks}, and up to ${deepest} predicted`;
-      setText(scale, `${topTicks} ticks`);
+      setText(scale, deepest > 0 ? `${topTicks} ticks` : 'Nothing was predicted here');
       setText(span, columns.length > 0 ? `${columns[0]!.tick} to ${columns.at(-1)!.tick}` : '');
       events.show([...chronicle.events], ({ tick, text }) => ({ cells: [String(tick), text] }));
     },
