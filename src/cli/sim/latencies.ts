@@ -5,6 +5,8 @@ import { PlaymeshError, show } from '../../base/errors.js';
 /** The comma is last, since it may be a decimal mark beside any of the others. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const NUMBER = /^\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?(\s*ms)?$/i;
+/** "1,250" is a millisecond and a quarter in one country, and over a second in another. */
+const TWO_WAYS = /^[1-9],\d{3}(?!\d)/;
 const MAX_RTT_MS = 10_000;
 
 interface Row {
@@ -18,55 +20,91 @@ export function readLatencies(file: string, text: string): number[][] {
     throw new PlaymeshError('bad-file', `${file}${where}: ${problem}.`);
   };
   const all = rowsOf(text);
-  const [first, second] = all;
-  if (!first || !second) return refuse('', 'a latency matrix needs at least two rows');
-  const isName = (cell = ''): boolean => cell !== '' && cell !== '-' && !NUMBER.test(cell);
-  // Of the second row, since the first may be names, and the last may end in its own blank cell.
-  const width = Math.max(second.cells.length, all.length === 2 ? first.cells.length : 0);
-  // Names may be numbers. Along one side they show by the shape, and along both by counting up from 0 or 1.
-  const countsUp = (names: readonly string[]): boolean =>
-    [0, 1].some((start) => names.every((name, at) => name === String(start + at)));
-  const isNumbered =
-    all.length > 2 && countsUp(first.cells.slice(1)) && countsUp(all.slice(1).map(({ cells }) => cells[0]!));
-  const hasTop = first.cells.slice(1).every(isName) || all.length === width + 1 || isNumbered;
-  const rows = hasTop ? all.slice(1) : all;
-  const skip = Number(rows.every(({ cells }) => isName(cells[0])) || width === rows.length + 1);
+  const { top, rows, skip } = all.length < 2 ? { top: [], rows: all, skip: 0 } : layoutOf(all);
   if (rows.length < 2) refuse('', 'a latency matrix needs at least two rows');
+  const columns = columnsOf(top.slice(-rows.length), rows, skip);
+  const hasDecimalCommas = rows.some(({ cells }) =>
+    cells.some((cell) => NUMBER.test(cell) && cell.includes(',') && !TWO_WAYS.test(cell)),
+  );
 
   return rows.map(({ line, cells }, from) => {
+    const refuseAt = (column: number, problem: string): never =>
+      refuse(`, line ${line}, column ${column + skip + 1}`, problem);
     const count = cells.length - skip;
-    const lacksOnlyItsOwn = count === rows.length - 1 && from === count;
+    const lacksOnlyItsOwn = count === rows.length - 1 && columns[from] === count;
     if (count !== rows.length && !lacksOnlyItsOwn) {
-      refuse(
-        `, line ${line}, column ${Math.min(count, rows.length) + skip + 1}`,
-        `there are ${rows.length} rows, so each needs ${rows.length} round trips, and this has ${count}`,
-      );
+      const problem = `there are ${rows.length} rows, so each needs ${rows.length} round trips, and this has ${count}`;
+      refuseAt(Math.min(count, rows.length), problem);
     }
-    return rows.map((_, to) => {
-      const cell = cells[to + skip] ?? '';
-      if (from === to && (cell === '' || cell === '-')) return 0;
-      const ms = NUMBER.test(cell) ? parseFloat(cell.replace(',', '.')) : NaN;
-      return ms <= MAX_RTT_MS
-        ? ms
-        : refuse(
-            `, line ${line}, column ${to + skip + 1}`,
-            `${show(cell)} is not a round trip from 0 to ${MAX_RTT_MS} ms`,
-          );
+    return columns.map((column, to) => {
+      const cell = cells[column + skip] ?? '';
+      if (from === to && isBlank(cell)) return 0;
+      if (TWO_WAYS.test(cell) && !hasDecimalCommas)
+        refuseAt(column, `${show(cell)} can be read in two ways; leave out the comma, or make it a point`);
+      const ms = msIn(cell);
+      return ms <= MAX_RTT_MS ? ms : refuseAt(column, `${show(cell)} is not a round trip from 0 to ${MAX_RTT_MS} ms`);
     });
   });
+}
+
+/** `top` is the names above the rows, and `skip` is 1 if each row begins with its own. */
+function layoutOf(all: readonly Row[]): { top: readonly string[]; rows: readonly Row[]; skip: number } {
+  const [first, ...rest] = all as [Row, Row, ...Row[]];
+  // Of the second row, since the first may be names, and the last may end in its own blank cell.
+  const width = Math.max(rest[0].cells.length, rest.length === 1 ? first.cells.length : 0);
+  // Names may be numbers. They then count up, or leave zeros on the diagonal. Otherwise a row or a column is missing.
+  const hasZeroDiagonal = (rows: readonly Row[], skip: number): boolean =>
+    rows.every(({ cells }, at) => isBlank(cells[at + skip]) || msIn(cells[at + skip]!) === 0);
+  const hasTop =
+    first.cells.slice(1).every(isName) ||
+    (rest.length === width && (countsUp(first.cells) || hasZeroDiagonal(rest, 0))) ||
+    (rest.length > 1 && countsUp(first.cells.slice(1)) && countsUp(leftOf(rest)));
+  const rows = hasTop ? rest : all;
+  const hasLeft =
+    leftOf(rows).every(isName) || (width === rows.length + 1 && (countsUp(leftOf(rows)) || hasZeroDiagonal(rows, 1)));
+  return { top: hasTop ? first.cells : [], rows, skip: Number(hasLeft) };
+}
+
+/** For each row, the column of the same site. A spreadsheet may have sorted the rows and not the columns. */
+function columnsOf(top: readonly string[], rows: readonly Row[], skip: number): number[] {
+  const named = skip > 0 ? leftOf(rows).map((name) => top.indexOf(name)) : [];
+  return !named.includes(-1) && new Set(named).size === rows.length ? named : rows.map((_, at) => at);
 }
 
 function rowsOf(text: string): Row[] {
   const lines = text
     .split(/\r\n|\r|\n/)
     .map((words, at) => ({ line: at + 1, words }))
-    .filter(({ words }) => !/^(#|sep=.$|[\s,;|]*$)/.test(words));
+    .filter(({ words }) => !/^(#|```|sep=.$|[\s,;|]*$)/.test(words));
   const delimiter = SEPARATORS.find((each) => lines.at(-1)?.words.trim().includes(each));
-  return lines.map(({ line, words }) => {
+  const rows = lines.map(({ line, words }) => {
     const cells = (delimiter ? Papa.parse<string[]>(words, { delimiter }).data[0]! : words.trim().split(/\s+/)).map(
       (cell) => cell.trim(),
     );
     while (cells.at(-1) === '') cells.pop();
     return { line, cells };
   });
+  // Titles fill one cell each.
+  const start = rows.findIndex(({ cells }) => cells.length > 1 || !isName(cells[0]));
+  return start < 0 ? [] : rows.slice(start);
+}
+
+function leftOf(rows: readonly Row[]): string[] {
+  return rows.map(({ cells }) => cells[0] ?? '');
+}
+
+function countsUp(names: readonly string[]): boolean {
+  return [0, 1].some((start) => names.every((name, at) => name === String(start + at)));
+}
+
+function isBlank(cell = ''): boolean {
+  return cell === '' || cell === '-';
+}
+
+function isName(cell = ''): boolean {
+  return !isBlank(cell) && !NUMBER.test(cell);
+}
+
+function msIn(cell: string): number {
+  return NUMBER.test(cell) ? parseFloat(cell.replace(',', '.')) : NaN;
 }
