@@ -15,6 +15,7 @@ import { readBotCount, startBots } from '../examples/commons/bots.js';
 import { STORE } from '../examples/commons/realm.js';
 import { PLAZA } from '../examples/commons/rules/map.js';
 import { REWARDS, SHOP } from '../examples/platformer/club/goods.js';
+import { aliasesFor } from './aliases.js';
 import { buildHubPages } from './hub-pages.js';
 
 const DEFAULT_PORT = 8080;
@@ -71,13 +72,7 @@ async function buildExamples(outDir: string, lanAddress: string | undefined): Pr
     configFile: false,
     logLevel: 'error',
     define: { LAN_ADDRESS: JSON.stringify(lanAddress ?? null) },
-    resolve: {
-      alias: [
-        { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
-        { find: /^playmesh\/(match|media|remote|replay|social|store)$/, replacement: inRepository('src/entry/$1.ts') },
-        { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
-      ],
-    },
+    resolve: { alias: aliasesFor('browser') },
     build: { outDir, emptyOutDir: false, sourcemap: true, rolldownOptions: { input: pages } },
   });
 }

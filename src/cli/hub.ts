@@ -3,10 +3,11 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { checkOption } from '../base/check.js';
 import { isHex } from '../base/hex.js';
 import type { CoreHubOptions } from '../hub/types.js';
+import { exportsOf, queuesOf } from '../platform/node/user-module.js';
 import { DEFAULT_PORT, startHub } from '../server/backend/start-hub.js';
 import type { Hub, HubOptions } from '../server/backend/types.js';
 import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
-import { exportsOf, queuesOf } from '../platform/node/user-module.js';
+import { parsePort, parseSeconds } from './flags.js';
 
 /** The flags that are options of `startHub`. They win over --config. */
 const OPTION_FLAGS =
@@ -35,7 +36,7 @@ export function hubCommand(): Command {
     .option('--data-dir <folder>', 'keep the key and the database here; without it, all is forgotten at the end')
     .option('--revoke <ids...>', 'shut out these peers or players; --data-dir remembers them', addId)
     .addOption(new Option('--rotate-key [why]', 'sign with a new key from now on').choices(['leaked']))
-    .option('--drain <ms>', 'on SIGTERM, send the peers elsewhere over this time (default: 2000)', parseMs)
+    .option('--drain <seconds>', 'on SIGTERM, send the peers elsewhere over this time (default: 2)', parseSeconds)
     .action(async (flags: Flags, command: Command) => {
       const { revoke = [], rotateKey } = flags;
       if (rotateKey && !flags.dataDir) command.error('error: --rotate-key needs the --data-dir that holds the key.');
@@ -60,7 +61,7 @@ export function withHubFlags(command: Command): Command {
     .option('--no-stun', 'do not answer STUN')
     .option('--turn <urls...>', 'a TURN server, such as turn:turn.example.com:3478')
     .addOption(new Option('--turn-secret <secret>', "coturn's static-auth-secret").env('TURN_SECRET'))
-    .option('--queues <module>', 'run only the queues that this JavaScript module exports')
+    .option('--queues <module>', 'run only the queues that this module exports')
     .option('--location-file <file>', 'a MaxMind-format file of cities, to find near opponents sooner')
     .option('--games <modules...>', 'give these games ladders, and judge their disputes')
     .option('--origins <urls...>', 'the only sites whose pages may use the hub')
@@ -96,19 +97,9 @@ export async function startHubBy(flags: HubFlags, command: Command): Promise<Hub
 
 async function configOf(path: string | undefined): Promise<HubOptions> {
   if (path === undefined) return {};
-  const [, config] = (await exportsOf(path)).find(([name]) => name === 'default') ?? [];
+  const { default: config } = await exportsOf(path);
   checkOption.object(`The default export of ${path}`, config);
   return config as HubOptions;
-}
-
-function parseMs(text: string): number {
-  if (/^\d{1,6}$/.test(text.trim())) return Number(text);
-  throw new InvalidArgumentError('Give a whole number of milliseconds.');
-}
-
-export function parsePort(text: string): number {
-  if (/^\s*\d+\s*$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
 }
 
 /** Checked before the hub starts, so that a command which fails has revoked nobody. */

@@ -5,11 +5,11 @@ import { checkConnectOptions, socketUrlOf } from '../entry/connect-options.js';
 import { openStore, type StoreOptions } from '../entry/store.js';
 import { openPeer } from '../peer/peer.js';
 import { nodeEnv } from '../platform/node/env.js';
+import { exportsOf } from '../platform/node/user-module.js';
 import { settle } from '../store/options.js';
 import { readArchive, writeArchive } from './archive.js';
 import { report, say } from './console.js';
-import { exportsOf } from '../platform/node/user-module.js';
-import { parsePort } from './hub.js';
+import { parsePort } from './flags.js';
 import { addEntries, entriesIn, openKeeperDisk } from './keep-folder.js';
 
 /** The options that all peers of a store must share. */
@@ -31,7 +31,7 @@ export function keepCommand(): Command {
     .argument('<store>', "the store's name")
     .requiredOption('--data-dir <folder>', 'where the copies are kept')
     .option('--hub <url>', "the players' hub")
-    .option('--rules <module>', `a JavaScript module that exports any of the game's ${RULES.join(', ')}`)
+    .option('--rules <module>', `a module that exports any of the game's ${RULES.join(', ')}`)
     .option('--udp-port <port>', 'where Node peers reach the keeper; browsers use the next port', parsePort)
     .addOption(
       new Option('--export <file>', 'write all entries to a file, and exit').conflicts([...RUNNING_FLAGS, 'import']),
@@ -89,7 +89,7 @@ async function keep(hub: string, name: string, flags: Flags): Promise<void> {
 }
 
 async function rulesOf(path: string): Promise<Partial<StoreOptions>> {
-  const rules = (await exportsOf(path)).filter(([name]) => RULES.includes(name));
+  const rules = Object.entries(await exportsOf(path)).filter(([name]) => RULES.includes(name));
   if (rules.length > 0) return Object.fromEntries(rules);
   throw new PlaymeshError(
     'bad-option',

@@ -12,6 +12,7 @@ import { replayCommand } from './replay.js';
 import { serveCommand } from './serve.js';
 import { simCommand } from './sim/command.js';
 import { trainCommand } from './train.js';
+import { printable } from './untrusted.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('playmesh')
@@ -27,6 +28,15 @@ const program = new Command('playmesh')
   .addCommand(replayCommand())
   .addCommand(trainCommand());
 
+/** Whatever went wrong, and whoever wrote part of the message, it is one harmless line. */
+function failInOneLine(command: Command): void {
+  command.configureOutput({
+    outputError: (text, write) => write(`${printable(text.trim().replace(/\s*\n\s*/g, ' '))}\n`),
+  });
+  command.commands.forEach(failInOneLine);
+}
+
+failInOneLine(program);
 try {
   await program.parseAsync();
 } catch (error) {

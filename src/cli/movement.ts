@@ -1,13 +1,13 @@
 // The movement that `playmesh train` is pointed at: recordings, folders of them, and modules that simulate it.
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import { areInputs } from '../motion/learned/file.js';
 import { MAX_INPUTS } from '../motion/learned/situation.js';
 import { checkObservation } from '../motion/reporter.js';
 import type { Track } from '../motion/training/tracks.js';
 import type { Observation } from '../motion/types.js';
+import { exportsOf } from '../platform/node/user-module.js';
 import { readRecording } from './recordings.js';
 import { textOf } from './text-file.js';
 
@@ -58,12 +58,8 @@ async function filesAt(path: string): Promise<string[]> {
 }
 
 async function load(file: string): Promise<Simulation> {
-  const exported = (await import(pathToFileURL(file).href).catch((cause: unknown) => {
-    throw wrapThrown('bad-option', `${file} cannot be imported as JavaScript (compile TypeScript first)`, cause);
-  })) as Simulation & { default?: Simulation };
-  // What a CommonJS module exports is all under `default`.
-  const simulation = exported.tracks ? exported : exported.default;
-  if (simulation?.tracks) return simulation;
+  const simulation: Simulation = await exportsOf(file);
+  if (simulation.tracks) return simulation;
   throw new PlaymeshError(
     'bad-option',
     `${file} must export \`tracks\`, a function that yields lists of observations.`,

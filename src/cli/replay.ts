@@ -1,13 +1,13 @@
 // `playmesh replay`
 import { readFile } from 'node:fs/promises';
 import { Command } from 'commander';
-import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { wrapThrown } from '../base/errors.js';
 import type { Game } from '../game/types.js';
 import { nodeEd25519 } from '../platform/node/crypto.js';
+import { gamesOf } from '../platform/node/user-module.js';
 import { gamePart, readReplay } from '../sync/replay/file.js';
 import type { Action, TickRange, Verification, VerifiedSeat } from '../sync/replay/types.js';
 import { verify } from '../sync/replay/verify.js';
-import { gamesOf } from '../platform/node/user-module.js';
 import { jsonable, printable } from './untrusted.js';
 
 const STOPS = {
@@ -28,17 +28,13 @@ export function replayCommand(): Command {
   return new Command('replay')
     .description('inspect a replay, and verify its signatures and its result')
     .argument('<file>', 'what saveReplay() gave')
-    .option('--game <module>', 'recompute the result with the game that this JavaScript module exports')
+    .option('--game <module>', 'recompute the result with the game that this module exports')
     .option('--inputs', 'list who pressed what')
     .option('--json', 'print JSON')
     .action(async (path: string, options: Options) => {
       // A reader such as `head` may have seen enough.
       process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-      try {
-        for (const line of await report(path, options)) console.log(printable(line));
-      } catch (error) {
-        throw error instanceof PlaymeshError ? new PlaymeshError(error.code, printable(error.message)) : error;
-      }
+      for (const line of await report(path, options)) console.log(printable(line));
     });
 }
 

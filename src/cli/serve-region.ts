@@ -1,18 +1,13 @@
 // `playmesh serve --region`: one server of a partitioned world.
-import { pathToFileURL } from 'node:url';
 import { PlaymeshError } from '../base/errors.js';
 import { hostRegion, type Partition, type HostRegionOptions } from '../entry/server-node.js';
 import type { Fields, Game } from '../game/types.js';
 import type { Peer } from '../peer/types.js';
+import { exportsOf } from '../platform/node/user-module.js';
 
-/** For a module that is known to import. What a CommonJS one exports is under `default`. */
 export async function partitionOf(path: string): Promise<Partition> {
-  const exported = (await import(pathToFileURL(path).href)) as {
-    partition?: Partition;
-    default?: { partition?: Partition };
-  };
-  const partition = exported.partition ?? exported.default?.partition;
-  if (partition) return partition;
+  const { partition } = await exportsOf(path);
+  if (partition) return partition as Partition;
   throw new PlaymeshError('bad-option', `${path} exports no \`partition\`. Export one, such as gridPartition() gives.`);
 }
 

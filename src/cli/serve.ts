@@ -1,16 +1,17 @@
 // `playmesh serve`
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { PlaymeshError, show } from '../base/errors.js';
+import { Command, Option } from 'commander';
+import { show } from '../base/errors.js';
 import { connect } from '../entry/node.js';
 import { type RoomServer, saveFolder, type ServeRoomsOptions, serveRooms } from '../entry/server-node.js';
 import type { Game } from '../game/types.js';
 import type { Peer } from '../peer/types.js';
+import { gameOf } from '../platform/node/user-module.js';
 import type { Hub } from '../server/backend/types.js';
 import { report, say } from './console.js';
-import { gamesOf } from '../platform/node/user-module.js';
-import { type HubFlags, parsePort, startHubBy, withHubFlags } from './hub.js';
+import { parseJson, parseNumber, parsePort, parseSeconds } from './flags.js';
+import { type HubFlags, startHubBy, withHubFlags } from './hub.js';
 import { partitionOf, serveRegion } from './serve-region.js';
 
 const OWN_HUB_FLAGS = [
@@ -49,7 +50,7 @@ interface Flags
 export function serveCommand(): Command {
   return withHubFlags(new Command('serve'))
     .description('run a dedicated server that opens rooms of a game on demand')
-    .argument('<module>', 'a JavaScript module that exports the game')
+    .argument('<module>', 'a JavaScript or TypeScript module that exports the game')
     .option('--game <name>', 'which game, if the module exports several')
     .option('--hub <url>', 'join this hub instead of running one')
     .option('--data-dir <folder>', "keep the rooms' saves and the hub's key here")
@@ -85,7 +86,7 @@ async function serve(path: string, flags: Flags, command: Command): Promise<void
   });
   if (flags.hub !== undefined && idle)
     command.error(`error: ${idle.long!} is for a hub of its own, so not with --hub.`);
-  const game = choose(await gamesOf(path), path, flags.game);
+  const game = await gameOf(path, flags.game);
   if ((flags.region ?? flags.regions ?? flags.code) !== undefined) return serveWorld(path, game, flags, command);
   const serverKey = flags.serverKey ?? (flags.hub === undefined ? randomBytes(16).toString('hex') : undefined);
   const hub = flags.hub === undefined ? await startHubBy({ ...flags, serverKey }, command) : undefined;
@@ -142,29 +143,4 @@ function stopOnSignals(server: RoomServer, peer: Peer, hub: Hub | undefined, dra
   }
   // The hub will not have it back, so whatever watches this process should start it anew.
   server.on('dismissed', () => void (isStopping || stop(1, drainMs)));
-}
-
-function choose(games: [Game, ...Game[]], path: string, name: string | undefined): Game {
-  const [game, another] = games.filter((each) => each.name === (name ?? each.name));
-  if (game && !another) return game;
-  const names = games.map((each) => show(each.name)).join(', ');
-  throw new PlaymeshError('bad-option', `${path} exports ${names}. Name one of them with --game.`);
-}
-
-function parseNumber(text: string): number {
-  if (/^\s*\d+(\.\d+)?\s*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a plain number, such as 30.');
-}
-
-function parseSeconds(text: string): number {
-  if (parseNumber(text) <= 86_400) return Math.round(1000 * Number(text));
-  throw new InvalidArgumentError('The most is 86400 seconds, which is a day.');
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new InvalidArgumentError('Give JSON, such as \'{"map":"dunes"}\'.');
-  }
 }

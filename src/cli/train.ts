@@ -1,14 +1,15 @@
 // `playmesh train`
 import { access, constants, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
-import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { Command } from 'commander';
+import { wrapThrown } from '../base/errors.js';
 import { constantTurn, firstOrder, secondOrder } from '../motion/classic.js';
 import { readModel } from '../motion/learned/file.js';
 import { loadModel } from '../motion/learned/model.js';
 import { errorsOf, type Trial, withoutImpacts } from '../motion/training/errors.js';
 import type { Track } from '../motion/training/tracks.js';
 import { DEFAULT_STEPS, MIN_LESSONS, train } from '../motion/training/train.js';
+import { wholeFrom } from './flags.js';
 import { readMovement } from './movement.js';
 import { printable } from './untrusted.js';
 
@@ -34,14 +35,10 @@ export function trainCommand(): Command {
     .option('-o, --out <file>', 'where to write the model', 'motion.json')
     .option('--inputs <names>', 'further columns to learn from, such as heading,steer', parseNames)
     .option('--test <movement...>', 'measure on this, rather than hold out a quarter')
-    .option('--ahead <ms>', 'how far ahead to measure the error', wholeNumber(1), 300)
-    .option('--steps <count>', 'batches to train each network on', wholeNumber(1), DEFAULT_STEPS)
-    .option('--seed <number>', 'for the first weights and the order of batches', wholeNumber(0), 1)
-    .action((paths: string[], options: Options) =>
-      run(paths, options).catch((error: unknown) => {
-        throw error instanceof PlaymeshError ? new PlaymeshError(error.code, printable(error.message)) : error;
-      }),
-    );
+    .option('--ahead <ms>', 'how far ahead to measure the error', wholeFrom(1), 300)
+    .option('--steps <count>', 'batches to train each network on', wholeFrom(1), DEFAULT_STEPS)
+    .option('--seed <number>', 'for the first weights and the order of batches', wholeFrom(0), 1)
+    .action(run);
 }
 
 async function run(paths: readonly string[], options: Options): Promise<void> {
@@ -133,11 +130,4 @@ function parseNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
   // Columns are found in any case, and this is the one name that means something.
   return names.filter((name) => name !== '').map((name) => name.replace(/^heading$/i, 'heading'));
-}
-
-function wholeNumber(min: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= min) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min}.`);
-  };
 }

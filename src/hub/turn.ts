@@ -3,6 +3,7 @@ import { hmac } from '@noble/hashes/hmac.js';
 import { sha1 } from '@noble/hashes/legacy.js';
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 import { checkOption } from '../base/check.js';
+import { DAY_MS } from '../base/time.js';
 import { type Ice, MAX_TURN_URL_LENGTH, MAX_TURN_URLS, type PeerId } from '../wire/hub-protocol.js';
 
 const USUAL_LIFETIME_MS = 3_600_000;
@@ -28,7 +29,7 @@ export function checkTurnOptions(turn: TurnOptions): void {
   }
   // A wrong secret is not shown, since errors end up in logs.
   checkOption.that(typeof turn.secret === 'string' && turn.secret !== '', 'turn.secret', 'a string', undefined);
-  checkOption.integer('turn.lifetimeMs', turn.lifetimeMs ?? USUAL_LIFETIME_MS, 1000, 86_400_000);
+  checkOption.integer('turn.lifetimeMs', turn.lifetimeMs ?? USUAL_LIFETIME_MS, 1000, DAY_MS);
 }
 
 export function turnFor(peer: PeerId, options: TurnOptions, dateMs: number): Ice['turn'] {

@@ -1,5 +1,6 @@
 // The rules of a match as terms, which the hub can compare without understanding them.
 import { hashBytes } from '../base/hash.js';
+import { DAY_MS } from '../base/time.js';
 import { identityOf } from '../game/define.js';
 import type { Game } from '../game/types.js';
 import type { PeerId, Term } from '../wire/hub-protocol.js';
@@ -18,7 +19,7 @@ export const RULE_NAMES = [
   'record',
   'ranked',
 ] as const;
-export const MAX_HOLD_MS = 86_400_000;
+export const MAX_HOLD_MS = DAY_MS;
 const USUAL_HOLD_MS = 60_000;
 
 /** The creator's rules, as every peer needs them in play. */

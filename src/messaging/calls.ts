@@ -5,6 +5,7 @@ import type { DropReason } from '../base/drops.js';
 import type { Cancel } from '../base/env.js';
 import { PlaymeshError, show, wrapThrown } from '../base/errors.js';
 import { isHex } from '../base/hex.js';
+import { DAY_MS } from '../base/time.js';
 import { MAX_LANE_NAME_LENGTH } from '../link/limits.js';
 import type { PeerCore } from '../peer/peer.js';
 import { ByteReader, copyOf } from '../wire/bytes.js';
@@ -16,7 +17,7 @@ import { Line } from './line.js';
 /** A peer that lets this much wait is not listening, and gets no more. */
 const MAX_PENDING_BYTES = 64 * MAX_BODY_BYTES;
 /** Timers overflow after 24 days. */
-export const MAX_TIMEOUT_MS = 86_400_000;
+export const MAX_TIMEOUT_MS = DAY_MS;
 
 export interface CallKind {
   readonly noun: string;

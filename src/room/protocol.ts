@@ -1,11 +1,12 @@
 // The reliable messages between a room's host and a client, and the names of their lanes. docs/wire.md describes them.
 import { hashText } from '../base/hash.js';
+import { DAY_MS } from '../base/time.js';
 import { MAX_COMMAND_BYTES, MAX_COMMAND_NAME_LENGTH, MAX_STATE_BYTES } from '../sync/limits.js';
 import { bool, bytes, hex, list, oneOf, optional, struct, text, union, type ValueOf, varint } from '../wire/codec.js';
 import { MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, peerId, Term } from '../wire/hub-protocol.js';
 
 export const MAX_SEATS = 1000;
-export const MAX_HOLD_MS = 86_400_000;
+export const MAX_HOLD_MS = DAY_MS;
 export const MAX_REWIND_MS = 2000;
 /** How far behind its input a client is looking is counted in these parts of a tick. */
 export const LAG_PARTS = 32;

@@ -1,9 +1,9 @@
 // A server's options: checked, and with their defaults.
 import { checkOption } from '../base/check.js';
+import { DAY_MS } from '../base/time.js';
 import { MAX_GROUP_SIZE } from '../wire/hub-protocol.js';
 import type { RoomOptions, SaveStore, ServeRoomsOptions } from './types.js';
 
-export const DAY_MS = 86_400_000;
 /** With its offer, this is within what the hub lists for one peer. */
 const MOST_ROOMS = 1000;
 /** Each is a match, and the hub lets a peer into no more. */

@@ -2,6 +2,7 @@
 import { checkOption } from '../base/check.js';
 import { Listeners } from '../base/emitter.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { DAY_MS } from '../base/time.js';
 import type { Fields, Game, Scalars } from '../game/types.js';
 import { coreOf, type PeerCore } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
@@ -11,7 +12,7 @@ import type { Excuse } from '../wire/hub-protocol.js';
 import { Keeper } from './keeper.js';
 import { openMirror } from './mirrors/mirror.js';
 import { Offer, type OfferOwner } from './offer.js';
-import { DAY_MS, type Policy, policyOf } from './options.js';
+import { type Policy, policyOf } from './options.js';
 import { badSave, readSave, restore, type Save, saveNameOf } from './save-format.js';
 import type { RoomServer, ServeRoomsOptions, ServerEvents } from './types.js';
 import { inRoom, openVenue } from './venue.js';

@@ -1,11 +1,11 @@
 // Runs a scenario in virtual time.
 import { checkOption } from '../base/check.js';
 import { PlaymeshError } from '../base/errors.js';
+import { DAY_MS } from '../base/time.js';
 import { Scheduler } from './scheduler.js';
 import type { Sim, SimOptions } from './types.js';
 import { SimWorld } from './world.js';
 
-const DAY_MS = 86_400_000;
 /** The host gets a turn this often, so that a page still draws and a test runner's timeout still fires. */
 const EVENTS_PER_TURN = 20_000;
 /** With nothing left to simulate, a scenario may still be waiting for something real, such as a file. */

@@ -1,6 +1,7 @@
 // An entry as it is sent and stored: one version of an object, signed by its writer, and linked to those before it.
 import { sha256 } from '@noble/hashes/sha2.js';
 import { toHex } from '../base/hex.js';
+import { DAY_MS } from '../base/time.js';
 import { copyOf } from '../wire/bytes.js';
 import { key as player } from '../wire/certificate.js';
 import {
@@ -27,7 +28,7 @@ const ID_BYTES = 16;
 /** Room for all but the value, and for what encryption adds to that. */
 const MAX_WRAPPING_BYTES = 2048;
 /** A delete, or an entry that has expired, is remembered for a week, so that no old copy brings the object back. */
-export const TOMBSTONE_MS = 7 * 86_400_000;
+export const TOMBSTONE_MS = 7 * DAY_MS;
 
 export const keyText = text(MAX_KEY_LENGTH);
 export const entryId = hex(ID_BYTES);

@@ -1,4 +1,5 @@
 // A certificate: the hub's word that an id belongs to a player, and which key that peer's links are made with.
+import { DAY_MS } from '../base/time.js';
 import { encode, encodeBriefly, hex, oneOf, struct, text, type ValueOf, varint } from './codec.js';
 
 export const PEER_ID_BYTES = 16;
@@ -10,7 +11,6 @@ export const peerId = hex(PEER_ID_BYTES);
 export const key = hex(KEY_BYTES);
 export const signature = hex(64);
 
-const DAY_MS = 86_400_000;
 export const CERTIFICATE_LIFETIME_MS = DAY_MS;
 /** How long past its expiry a certificate still counts for a peer that cannot reach the hub. */
 export const CERTIFICATE_GRACE_MS = 7 * DAY_MS;

@@ -134,7 +134,7 @@ test('the command logs JSON without secrets or text, and on SIGTERM says that it
   const config = join(folder, 'my config.mjs');
   writeFileSync(config, "export default { shop: [{ sku: 'hat', name: 'Hat' }], log: 'silent' };");
   const hub = await spawnHub(
-    ['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '1500'],
+    ['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '1.5'],
     { ADMIN_TOKEN },
   );
   onTestFinished(() => hub.stop());

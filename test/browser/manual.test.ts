@@ -4,17 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { aliasesFor } from '../../scripts/aliases.js';
 import { ROOT, samplesOf } from '../../scripts/manual/pages.js';
 import { describeInBrowsers } from '../support/browser.js';
 
 const RECIPES = ['phaser.js', 'three.js', 'react.jsx'];
 const [BLACK, PINK] = [0x000000, 0xff7a90];
 const PATIENCE = { timeout: 30_000, interval: 100 };
-const alias = [
-  { find: /^playmesh$/, replacement: join(ROOT, 'src/entry/browser.ts') },
-  { find: /^playmesh\/match$/, replacement: join(ROOT, 'src/entry/match.ts') },
-  { find: /^playmesh\/(\w+)$/, replacement: join(ROOT, 'src/$1/index.ts') },
-];
+const alias = aliasesFor('browser');
 
 async function buildPages(root) {
   symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));

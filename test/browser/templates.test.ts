@@ -6,16 +6,13 @@ import { chromium } from 'playwright-core';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import playmesh from 'playmesh/vite';
+import { aliasesFor } from '../../scripts/aliases.js';
 import { describeInBrowsers, findChromium, FLAGS } from '../support/browser.js';
 import { temporaryFolder } from '../support/loopback.js';
 import { freePort } from '../support/servers.js';
 
 const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const alias = [
-  { find: /^playmesh$/, replacement: inRepository('src/entry/browser.ts') },
-  { find: /^playmesh\/match$/, replacement: inRepository('src/entry/match.ts') },
-  { find: /^playmesh\/(\w+)$/, replacement: inRepository('src/$1/index.ts') },
-];
+const alias = aliasesFor('browser');
 
 async function develop(template) {
   const root = realpathSync(temporaryFolder());

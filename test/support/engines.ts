@@ -9,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { build, type Rollup } from 'vite';
 import { test } from 'vitest';
+import { aliasesFor } from '../../scripts/aliases.js';
 
 /** Calls `entry`'s export `name`, which may be async. Arguments and the result travel as JSON. */
 export type RunInEngine = (entry: URL, name: string, ...values: unknown[]) => Promise<unknown>;
@@ -56,17 +57,10 @@ async function runIn(shell: string, entry: URL, name: string, ...values: unknown
 }
 
 async function bundle(entry: URL) {
-  const source = (path: string) => fileURLToPath(new URL(`../../src/${path}.ts`, import.meta.url));
   const [{ output }] = (await build({
     configFile: false,
     logLevel: 'error',
-    resolve: {
-      alias: [
-        { find: /^playmesh$/, replacement: source('entry/browser') },
-        { find: /^playmesh\/(match|media|remote|replay|store)$/, replacement: source('entry/$1') },
-        { find: /^playmesh\/(\w+)$/, replacement: source('$1/index') },
-      ],
-    },
+    resolve: { alias: aliasesFor('browser') },
     build: {
       write: false,
       minify: false,

@@ -3,16 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type InlineConfig } from 'vite';
+import { aliasesFor } from '../../scripts/aliases.js';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 function configFor(platform: 'node' | 'browser'): InlineConfig {
-  const alias = [
-    { find: /^playmesh$/, replacement: here(`../../src/entry/${platform}.ts`) },
-    { find: /^playmesh\/hub$/, replacement: here('../../src/entry/hub-node.ts') },
-    { find: /^playmesh\/match$/, replacement: here('../../src/entry/match.ts') },
-  ];
-  return { configFile: false, logLevel: 'error', resolve: { alias } };
+  return { configFile: false, logLevel: 'error', resolve: { alias: aliasesFor(platform) } };
 }
 
 /** Gives the script, which needs nothing beside it but node-datachannel and puppeteer-core, when it comes to them. */

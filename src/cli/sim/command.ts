@@ -1,15 +1,16 @@
 // `playmesh sim`: plays a user's game through seeded bad networks and faults.
 import { writeFile } from 'node:fs/promises';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { defineGame } from '../../game/define.js';
 import type { Game } from '../../game/types.js';
 import { seatCountOf } from '../../match/options.js';
 import { SYNCS } from '../../match/rules.js';
 import type { Sync } from '../../match/types.js';
-import { gamesOf } from '../../platform/node/user-module.js';
+import { gameOf } from '../../platform/node/user-module.js';
 import { checkDeterminism } from '../../sim/determinism.js';
 import { say } from '../console.js';
+import { parseJson, wholeFrom } from '../flags.js';
 import { textOf } from '../text-file.js';
 import { readLatencies } from './latencies.js';
 import { linesOf, pageOf, type SimReport } from './report.js';
@@ -19,12 +20,13 @@ const USUAL_PLAYERS = 4;
 const BAR_WIDTH = 30;
 
 interface Flags {
+  game?: string;
   trials: number;
   seed: number;
   players?: number;
   seconds: number;
   sync: Sync;
-  settings?: string;
+  settings?: unknown;
   latency?: string;
   json?: true;
   html?: string;
@@ -33,13 +35,14 @@ interface Flags {
 export function simCommand(): Command {
   return new Command('sim')
     .description('play a game with random inputs through bad networks and faults, and report how it fares')
-    .argument('<game>', 'a JavaScript or TypeScript module that exports the game')
+    .argument('<module>', 'a JavaScript or TypeScript module that exports the game')
+    .option('--game <name>', 'which game, if the module exports several')
     .option('--trials <count>', 'how many matches, each with the next seed', wholeFrom(1), 24)
     .option('--seed <seed>', 'of the first', wholeFrom(0), 1)
     .option('--players <count>', `(default: all seats, up to ${USUAL_PLAYERS})`, wholeFrom(1))
     .option('--seconds <count>', 'of play in each', wholeFrom(2), 30)
     .addOption(new Option('--sync <model>').choices(SYNCS).default('rollback'))
-    .option('--settings <json>', 'what the game gets as its settings')
+    .option('--settings <json>', 'what the game gets as its settings', parseJson)
     .option('--latency <csv>', 'a square matrix of round trips in ms, from which players are drawn')
     .option('--json', 'print one JSON document')
     .option('--html <file>', 'also write a page with charts')
@@ -56,16 +59,23 @@ export function simCommand(): Command {
 }
 
 async function examine(path: string, flags: Flags): Promise<SimReport> {
-  const game = defineGame((await gamesOf(path))[0]);
-  const { players = Math.min(USUAL_PLAYERS, game.maxPlayers), seconds, sync, latency } = flags;
+  const game = defineGame(await gameOf(path, flags.game));
+  const { players = Math.min(USUAL_PLAYERS, game.maxPlayers), seconds, sync, settings, latency } = flags;
   if (players > seatCountOf(game))
     throw new PlaymeshError(
       'too-many-players',
       `A match of this game has ${seatCountOf(game)} seats; lower --players.`,
     );
   const latencies = latency === undefined ? undefined : readLatencies(latency, await textOf(latency));
-  const plan: Plan = { players, seconds, sync, settings: settingsIn(flags.settings), latencies };
-  const given = { players, seconds, sync, settings: flags.settings, latency };
+  const plan: Plan = { players, seconds, sync, settings, latencies };
+  const given = {
+    game: flags.game,
+    players,
+    seconds,
+    sync,
+    settings: settings === undefined ? undefined : JSON.stringify(settings),
+    latency,
+  };
   const same = Object.entries(given).flatMap(([name, value]) =>
     value === undefined ? [] : [`--${name}`, String(value)],
   );
@@ -102,22 +112,7 @@ function flawOf(game: Game, { players, settings }: Plan, seed: number): string |
   }
 }
 
-function settingsIn(json: string | undefined): unknown {
-  try {
-    return json === undefined ? undefined : JSON.parse(json);
-  } catch (cause) {
-    throw wrapThrown('bad-option', '--settings must be JSON', cause);
-  }
-}
-
 function showProgress(done: number): void {
   const bar = `[${'#'.repeat(Math.round(BAR_WIDTH * done)).padEnd(BAR_WIDTH)}] ${Math.round(100 * done)}%`;
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${done < 1 ? bar : ''}`);
-}
-
-function wholeFrom(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least}.`);
-  };
 }

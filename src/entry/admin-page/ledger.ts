@@ -1,10 +1,10 @@
 // The ledger: its newest transfers, the audit, grants, and downloads.
 import { toHex } from '../../base/hex.js';
+import { DAY_MS } from '../../base/time.js';
 import type { Admin, Person } from '../social.js';
 import { type Answers, ask, button, form, PAGE_LENGTH, Panel } from './controls.js';
 import { choice, dateOf, download, field, make, noted, row, section, table } from './dom.js';
 
-const DAY_MS = 86_400_000;
 const KEY_BYTES = 16;
 
 export function showLedger(admin: Admin): Node[] {

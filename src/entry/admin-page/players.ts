@@ -1,10 +1,10 @@
 // Players, the reports about them, and their bans.
+import { DAY_MS } from '../../base/time.js';
 import type { Admin, Person } from '../social.js';
 import { ask, button, form, PAGE_LENGTH, Panel } from './controls.js';
 import { choice, dateOf, field, make, noted, row, section, table } from './dom.js';
 import { askToGrant } from './ledger.js';
 
-const DAY_MS = 86_400_000;
 const LENGTHS = { 1: 'A day', 7: 'A week', 30: '30 days', never: 'For good' };
 /** A ban that ends later than this is for good. */
 const CENTURY_MS = 36_500 * DAY_MS;

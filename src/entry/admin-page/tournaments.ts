@@ -1,9 +1,9 @@
 // Tournaments: opening and starting them, their brackets, and deciding a bout.
+import { MINUTE_MS } from '../../base/time.js';
 import type { Admin, Bout, Tournament } from '../social.js';
 import { ask, button, form, PAGE_LENGTH, Panel } from './controls.js';
 import { choice, field, make, noted, row, section, table } from './dom.js';
 
-const MINUTE_MS = 60_000;
 const FORMATS: Record<Tournament['format'], string> = {
   'single-elimination': 'Single elimination',
   'double-elimination': 'Double elimination',

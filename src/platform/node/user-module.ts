@@ -1,15 +1,23 @@
 // Loading a user's module, and finding games and queues among its exports.
+import { stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { PlaymeshError, wrapThrown } from '../../base/errors.js';
+import { PlaymeshError, show, wrapThrown } from '../../base/errors.js';
 import type { Game } from '../../game/types.js';
 import type { Queue } from '../../matchmaking/types.js';
 
 let registering: Promise<unknown> | undefined;
 
-/** Node 20 cannot read TypeScript, so the first such file brings a loader. */
+/** Node 20 cannot read TypeScript. Outside a package of `"type": "module"` it counts as CommonJS, hence both loaders. */
+async function registerTypeScript(): Promise<void> {
+  (await import('tsx/cjs/api')).register();
+  (await import('tsx/esm/api')).register();
+}
+
 async function load(path: string): Promise<unknown> {
-  if (/\.[cm]?ts$/.test(path)) await (registering ??= import('tsx/esm/api').then(({ register }) => register()));
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile()) throw new Error(stats ? 'it is a folder. Name the file in it.' : 'there is no such file.');
+  if (/\.[cm]?tsx?$/.test(path)) await (registering ??= registerTypeScript());
   return import(/* @vite-ignore */ pathToFileURL(path).href);
 }
 
@@ -22,18 +30,27 @@ export function workerSourceOf(sibling: string, name: string): string {
   return `${importing(pathToFileURL(createRequire(sibling).resolve('tsx/esm/api')).href.replace(/\.cjs$/, '.mjs'))}.then(({ register }) => (register(), ${run}))`;
 }
 
-export async function exportsOf(path: string): Promise<[string, unknown][]> {
+export async function exportsOf(path: string): Promise<Record<string, unknown>> {
   const exported = (await load(path).catch((cause: unknown) => {
-    throw wrapThrown('bad-option', `${path} cannot be imported as a JavaScript or TypeScript module`, cause);
+    throw wrapThrown('bad-option', `${path} cannot be imported`, cause);
   })) as { default?: object };
   // What a CommonJS module exports is all under `default`.
-  return [...Object.entries(exported), ...Object.entries(exported.default ?? {})];
+  return { ...exported.default, ...exported };
 }
 
 export async function gamesOf(path: string): Promise<[Game, ...Game[]]> {
   const [first, ...rest] = await exportedLike<Game>(path, ({ step }) => typeof step === 'function');
   if (first) return [first, ...rest];
   throw new PlaymeshError('bad-option', `${path} exports no game. Export what defineGame() returns.`);
+}
+
+/** For a command that has the flag --game. */
+export async function gameOf(path: string, name: string | undefined): Promise<Game> {
+  const games = await gamesOf(path);
+  const [game, another] = games.filter((each) => each.name === (name ?? each.name));
+  if (game && !another) return game;
+  const names = games.map((each) => show(each.name)).join(', ');
+  throw new PlaymeshError('bad-option', `${path} exports ${names}. Name one of them with --game.`);
 }
 
 export async function queuesOf(path: string): Promise<Queue[]> {
@@ -43,6 +60,6 @@ export async function queuesOf(path: string): Promise<Queue[]> {
 }
 
 async function exportedLike<Value>(path: string, isWanted: (value: Partial<Value>) => boolean): Promise<Value[]> {
-  const values = (await exportsOf(path)).map(([, value]) => value) as (Partial<Value> | null | undefined)[];
+  const values = Object.values(await exportsOf(path)) as (Partial<Value> | null | undefined)[];
   return [...new Set(values.filter((value) => value && isWanted(value)) as Value[])];
 }

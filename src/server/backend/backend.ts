@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { HubEnv } from '../../base/env.js';
-import { type Bus, LocalBuses } from '../../hub/bus.js';
 import { HubCore, type HubPlugs } from '../../hub/hub.js';
 import type { HubLimits } from '../../hub/limits.js';
 import type { HubQueueOptions } from '../../matchmaking/hub-queues.js';
@@ -14,6 +13,7 @@ import type { Backend, Work } from './context.js';
 import { SharedShelf } from './database/shelf.js';
 import { ADMIN_TOKEN, openStorage, SESSION_KEY, type Storage } from './database/storage.js';
 import { Judge } from './judge/judge.js';
+import { localBus, type Topics } from './local-bus.js';
 import { openLog } from './log.js';
 import type { Settings } from './options.js';
 import { plugsOf } from './plugs.js';
@@ -41,7 +41,7 @@ interface Parts extends Storage {
 export class HubBackend implements Backend {
   readonly settings: Settings;
   readonly core: HubCore;
-  readonly bus: Bus;
+  readonly bus: Topics;
   readonly log: Logger;
   readonly judge: Judge;
   readonly usage: Usage;
@@ -84,7 +84,7 @@ export class HubBackend implements Backend {
     this.log = parts.log;
     this.judge = parts.judge;
     this.usage = new Usage(database);
-    this.bus = redis ?? new LocalBuses(env).join();
+    this.bus = redis ?? localBus(env);
     this.tokens = new Tokens(shelf.get(SESSION_KEY)!, settings.adminToken ?? shelf.get(ADMIN_TOKEN)!);
     this.core = new HubCore(env, limits, {
       ...plugsOf(() => this, settings, this.tokens, queues),

@@ -1,4 +1,5 @@
 // What the backend does by the clock. Each chore is safe to run twice, so it does not matter if two hubs think they lead.
+import { DAY_MS } from '../../base/time.js';
 import { GUESS_WINDOW_MS } from './areas/accounts.js';
 import { liftExpiredBans } from './areas/bans.js';
 import { forfeitNoShows } from './areas/bouts.js';
@@ -6,7 +7,7 @@ import { sweepLobbies } from './areas/lobby-state.js';
 import { removeMod } from './areas/mods.js';
 import { cancelTournament } from './areas/tournaments.js';
 import { decideDueMatches } from './areas/verdicts.js';
-import { type Backend, DAY_MS } from './context.js';
+import { type Backend } from './context.js';
 
 const KEPT_MS = {
   matches: 90 * DAY_MS,

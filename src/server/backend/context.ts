@@ -2,19 +2,19 @@
 import { randomBytes } from 'node:crypto';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Logger } from 'pino';
-import type { Bus } from '../../hub/bus.js';
 import type { HubCore } from '../../hub/hub.js';
 import type { CheckedInputOf, Operation, OutputOf } from '../../social/api/operation.js';
 import type { HubEvents } from '../../social/events.js';
 import type { AccountRow, Db } from './database/tables.js';
 import type { Judge } from './judge/judge.js';
+import type { Topics } from './local-bus.js';
 import type { Settings } from './options.js';
 import type { Usage } from './usage.js';
 
 export interface Backend {
   readonly settings: Settings;
   readonly core: HubCore;
-  readonly bus: Bus;
+  readonly bus: Topics;
   readonly log: Logger;
   readonly judge: Judge;
   readonly usage: Usage;
@@ -45,6 +45,8 @@ type ContextOf<Op extends Operation> = Op['role'] extends 'player' | 'member' ? 
 export interface Visit<Context = Call> {
   readonly backend: Backend;
   readonly address: string | undefined;
+  /** For a route that begins with a slow step, which a banned caller must not be able to set off. */
+  checkCaller(): Promise<void>;
   /** Checks the caller again each time. */
   transact<Result>(job: (context: Context) => Promise<Result>): Promise<Result>;
 }
@@ -55,7 +57,6 @@ export type Handler<Op extends Operation> =
 
 export type Handlers<Area extends Record<string, Operation>> = { readonly [Verb in keyof Area]: Handler<Area[Verb]> };
 
-export const DAY_MS = 86_400_000;
 export const DONE = {};
 
 export function newId(): string {

@@ -2,12 +2,13 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { PlaymeshError } from '../../base/errors.js';
+import { DAY_MS } from '../../base/time.js';
 import { Goods, Offer } from '../../social/api/economy.js';
 import { slug } from '../../social/api/fields.js';
 import type { BackendOptions } from './types.js';
 
 const MB = 1024 * 1024;
-const ms = z.int().min(1).max(86_400_000);
+const ms = z.int().min(1).max(DAY_MS);
 const isNetwork = (text: string): boolean => {
   const [address = '', bits = '0', ...rest] = text.split('/');
   return (

@@ -1,7 +1,7 @@
 // What each player has cost the hub, by day. It is counted in memory and written now and then.
+import { DAY_MS } from '../../base/time.js';
 import { batchesOf, type Database } from './database/database.js';
 
-const DAY_MS = 86_400_000;
 /** While the database is away, more players than this go uncounted. */
 const MAX_UNWRITTEN = 100_000;
 

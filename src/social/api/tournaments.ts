@@ -1,5 +1,6 @@
 // The routes of tournaments.
 import { z } from 'zod';
+import { DAY_MS } from '../../base/time.js';
 import { gameName, id, limit, line, nothing, Person, timeMs } from './fields.js';
 import { operation } from './operation.js';
 
@@ -48,7 +49,7 @@ export const tournamentTerms = z.strictObject({
   noShowMs: z
     .int()
     .min(100)
-    .max(7 * 86_400_000)
+    .max(7 * DAY_MS)
     .default(300_000),
 });
 export const decision = byTournament.extend({ bout: z.int().min(0).max(1_000_000), winner: id });

@@ -32,6 +32,7 @@ export class Download {
   readonly #swarm: Swarm;
   readonly #pieces: number[][];
   readonly #held: Uint8Array;
+  readonly #doneBytesByPiece: number[];
   readonly #underway = new Map<number, Task>();
   readonly #failures = new Map<number, number>();
   #shunned: PeerId[] = [];
@@ -48,6 +49,7 @@ export class Download {
     this.manifest = manifest;
     this.#pieces = piecesOf(manifest);
     this.#held = Uint8Array.from(this.#pieces, (numbers) => Number(this.#missingOf(numbers).length === 0));
+    this.#doneBytesByPiece = this.#pieces.map((numbers) => this.#cachedBytesOf(numbers));
   }
 
   get isWhole(): boolean {
@@ -55,7 +57,7 @@ export class Download {
   }
 
   get doneBytes(): number {
-    return bytesIn(this.manifest.chunks.filter(({ hash }) => this.#cache.get(hash)));
+    return this.#doneBytesByPiece.reduce((sum, bytes) => sum + bytes, 0);
   }
 
   /** Resolves when the mod is whole, or nobody waits for it. `slots` says how many pieces may be under way. */
@@ -106,6 +108,7 @@ export class Download {
   async #fetch(task: Task): Promise<void> {
     const { piece, source } = task;
     const { id } = this.manifest;
+    const recount = (): unknown => (this.#doneBytesByPiece[piece] = this.#cachedBytesOf(this.#pieces[piece]!));
     this.#underway.set(piece, task);
     try {
       for (const numbers of parcelsOf(this.manifest, this.#missingOf(this.#pieces[piece]!))) {
@@ -113,9 +116,12 @@ export class Download {
           ? this.#swarm.fromHub(id, numbers)
           : this.#swarm.fromPeer(source, id, numbers));
         const isGood = this.#unpack(numbers, parcel);
+        recount();
         for (const waiter of this.waiters) waiter.received(parcel.length, source === undefined ? 'hub' : 'peer');
         if (!isGood) throw badMod('A chunk of it is not what its manifest says');
       }
+      // Its chunks may all have come with other pieces.
+      recount();
       this.#held[piece] = 1;
       this.#hubFailures = 0;
     } catch (error) {
@@ -143,6 +149,10 @@ export class Download {
       else if (!this.#line.signal.aborted) this.#cache.put(hash, chunk);
     }
     return isGood;
+  }
+
+  #cachedBytesOf(numbers: readonly number[]): number {
+    return bytesIn(numbers.map((number) => this.manifest.chunks[number]!).filter(({ hash }) => this.#cache.get(hash)));
   }
 
   #missingOf(numbers: readonly number[]): number[] {

@@ -85,6 +85,7 @@ export class ModLibrary {
     };
     tell();
     for (const download of downloads) await this.#complete(download, waiter, options.signal);
+    tell();
     return downloads.map(({ manifest }) => manifest);
   }
 

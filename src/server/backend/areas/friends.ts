@@ -5,7 +5,7 @@ import { type Call, countOf, DONE, type Handlers, type Work } from '../context.j
 import type { AccountRow, Tables } from '../database/tables.js';
 import { checkRoom, Refusal } from '../refusal.js';
 import { accountTopic } from '../topics.js';
-import { accountOf, approach, personOf } from './people.js';
+import { accountOf, approach, otherAccountOf, personOf } from './people.js';
 
 const MAX_RELATIONS = 1000;
 const MAX_INCOMING = 200;
@@ -57,8 +57,7 @@ export const friends: Handlers<Api['friends']> = {
   remove: part,
 
   async block(call, { account }) {
-    await accountOf(call, account);
-    if (account === call.me.id) throw new Refusal('bad-request', 'account must be another than the caller.', 'account');
+    await otherAccountOf(call, account);
     await part(call, { account });
     await relate(call, call.me.id, account, 'blocked');
     await call.db.deleteFrom('invitations').where('account', '=', call.me.id).where('inviter', '=', account).execute();

@@ -59,7 +59,7 @@ export const mods: Handlers<Api['mods']> = {
 
   announce: {
     async inSteps(visit, input) {
-      await visit.transact(() => Promise.resolve());
+      await visit.checkCaller();
       const manifest = await openManifest(Buffer.from(input.manifest, 'base64'), nodeEd25519).catch(
         (error: unknown) => {
           throw error instanceof PlaymeshError

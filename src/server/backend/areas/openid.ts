@@ -18,7 +18,7 @@ const PROVIDER_PATIENCE_SECONDS = 10;
 const discovered = new WeakMap<OpenIdProvider, Promise<Configuration>>();
 
 export async function startOpenId(visit: Visit, input: { provider: string }): Promise<{ url: string }> {
-  await visit.transact(() => Promise.resolve());
+  await visit.checkCaller();
   const provider = providerNamed(visit.backend, input.provider);
   const [client, configuration] = await Promise.all([import('openid-client'), discover(visit.backend, provider)]);
   const [state, nonce, verifier] = [client.randomState(), client.randomNonce(), client.randomPKCECodeVerifier()];

@@ -85,10 +85,14 @@ export async function blockedBy({ db }: Work, account: string): Promise<string[]
   return (await blocks.execute()).map(({ other }) => other);
 }
 
+export async function otherAccountOf(call: Call, id: string): Promise<AccountRow> {
+  if (id === call.me.id) throw new Refusal('bad-request', 'account must be another than the caller.', 'account');
+  return accountOf(call, id);
+}
+
 /** Another account that the caller may address. */
 export async function approach(call: Call, id: string, { needsName }: { needsName: boolean }): Promise<AccountRow> {
-  const other = await accountOf(call, id);
-  if (id === call.me.id) throw new Refusal('bad-request', 'account must be another than the caller.', 'account');
+  const other = await otherAccountOf(call, id);
   if (needsName && other.name === null)
     throw new Refusal('conflict', 'That player is a guest, and must sign up first.', 'account');
   if ((await blockersOf(call, call.me.id, [id])).length > 0)

@@ -1,12 +1,13 @@
 // Reputation: 100, less what is held against an account, which fades with time.
-import { nodeEd25519 } from '../../../platform/node/crypto.js';
+import { DAY_MS } from '../../../base/time.js';
 import { PlaymeshError } from '../../../base/errors.js';
+import { nodeEd25519 } from '../../../platform/node/crypto.js';
 import type { Api } from '../../../social/api/index.js';
 import { checkProof } from '../../../sync/replay/cheating.js';
-import { countOf, DAY_MS, DONE, type Handlers, newId, type Work } from '../context.js';
+import { countOf, DONE, type Handlers, newId, type Work } from '../context.js';
 import type { Incident } from '../database/tables.js';
 import { checkRoom, found, Refusal } from '../refusal.js';
-import { accountOf, findAccountOfDevice } from './people.js';
+import { accountOf, findAccountOfDevice, otherAccountOf } from './people.js';
 
 /** Below it, the hub's queues match a player only with others who are too. */
 export const LEAST_GOOD_REPUTATION = 60;
@@ -62,8 +63,7 @@ export const reputation: Handlers<Api['reputation']> = {
 
   async report(call, { account, reason, note }) {
     const { db, me } = call;
-    await accountOf(call, account);
-    if (account === me.id) throw new Refusal('bad-request', 'account must be another than the caller.', 'account');
+    await otherAccountOf(call, account);
     const open = db.selectFrom('incidents').where('reporter', '=', me.id).where('kind', '=', 'reported');
     if ((await countOf(open.where('account', '=', account))) > 0) return DONE;
     checkRoom(await countOf(open), MAX_OPEN_REPORTS, 'open reports by one player');
@@ -79,7 +79,7 @@ export const reputation: Handlers<Api['reputation']> = {
 
   prove: {
     async inSteps(visit, { proof }) {
-      await visit.transact(() => Promise.resolve());
+      await visit.checkCaller();
       const { player, match } = await checkProof(nodeEd25519, Buffer.from(proof, 'base64')).catch((error: unknown) => {
         throw error instanceof PlaymeshError
           ? new Refusal('bad-request', `proof does not hold. ${error.message}`, 'proof')

@@ -1,6 +1,7 @@
 // Deciding ranked matches, and all that follows from a result: ratings, rewards, reputation and brackets.
+import { DAY_MS } from '../../../base/time.js';
 import type { Verdict } from '../../../social/api/ladders.js';
-import { type Backend, DAY_MS, type Work } from '../context.js';
+import { type Backend, type Work } from '../context.js';
 import type { MatchRow, SeatRow } from '../database/tables.js';
 import { type Ruling, ruleOnReplays, ruleOnWords } from '../judge/rulings.js';
 import { boutEnded } from './bouts.js';

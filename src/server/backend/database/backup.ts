@@ -59,7 +59,7 @@ function openBackup(file: string): Database {
   } catch (cause) {
     throw cause instanceof PlaymeshError ? cause : wrapThrown('bad-file', `${file} cannot be read`, cause);
   }
-  throw new PlaymeshError('bad-file', `${file} is not a backup. Make one with \`playmesh backup\`.`);
+  throw new PlaymeshError('bad-file', `${file} is not a backup. Make one with \`playmesh database backup\`.`);
 }
 
 function openExisting(place: Place): Promise<Database> {

@@ -13,6 +13,9 @@ const MIGRATION_LOCK = 0x706c6179;
 const CONNECT_PATIENCE_MS = 10_000;
 
 export async function openPostgres(url: string, report: (error: Error) => void): Promise<Database> {
+  // The driver makes what it can of any text, and would end up at some other server.
+  if (!/^postgres(ql)?:\/\//i.test(url))
+    throw new PlaymeshError('bad-option', "The database's URL must begin with postgres://.");
   const { INT8, NUMERIC } = pg.types.builtins;
   const types = new pg.TypeOverrides();
   // Amounts and times are kept below 2^53.

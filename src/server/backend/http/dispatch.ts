@@ -43,9 +43,10 @@ export class Dispatcher {
     const input = parseBody(schema, await readBody(request, maxBytes));
     const transact: Visit<Work>['transact'] = (job) =>
       backend.transact(async (work) => job(session ? await callOf(work, session, role, area) : work));
+    const checkCaller = (): Promise<void> => transact(() => Promise.resolve());
     const result = await (typeof handler === 'function'
       ? transact((work) => handler(work, input))
-      : handler.inSteps({ backend, address, transact }, input));
+      : handler.inSteps({ backend, address, checkCaller, transact }, input));
     return typeof output === 'string' ? result : output.parse(result);
   }
 

@@ -35,7 +35,7 @@ export type Meter = (bytes: number) => boolean;
 export class Doorman {
   readonly #limits: HubLimits;
   readonly #conducts = new Recent<string, Conduct>(MAX_ADDRESSES);
-  #held = 0;
+  readonly #held = new Set<Socket>();
 
   constructor(limits: HubLimits) {
     this.#limits = limits;
@@ -46,12 +46,15 @@ export class Doorman {
     if (address === undefined) return admit();
     const [conduct, nowMs] = [this.#conductOf(address), performance.now()];
     if (conduct.connections.take(1, nowMs) && nowMs >= conduct.slowedUntilMs) return admit();
-    if (this.#held >= MAX_HELD) return void socket.destroy();
-    this.#held++;
-    setTimeout(() => {
-      this.#held--;
-      admit();
-    }, HOLD_MS).unref();
+    if (this.#held.size >= MAX_HELD) return void socket.destroy();
+    this.#held.add(socket);
+    setTimeout(() => this.#held.delete(socket) && admit(), HOLD_MS).unref();
+  }
+
+  /** Ends the connections that are held. */
+  close(): void {
+    for (const socket of this.#held) socket.destroy();
+    this.#held.clear();
   }
 
   mayRequest(address: string | undefined): boolean {

@@ -39,7 +39,6 @@ export class Front {
   readonly #doorman: Doorman;
   readonly #sockets: WebSocketServer;
   readonly #underway = new Set<Promise<void>>();
-  readonly #held = new Set<Socket>();
 
   constructor(parts: FrontParts) {
     this.#parts = parts;
@@ -62,19 +61,16 @@ export class Front {
     const [parse] = this.server.listeners('connection') as ((socket: Socket) => void)[];
     Object.assign(this.server, { pauseOnConnect: true });
     this.server.removeAllListeners('connection').on('connection', (socket: Socket) => {
-      this.#held.add(socket);
       this.#doorman.connected(socket, this.#addresses.ofConnection(socket), () => {
-        if (!this.#held.delete(socket)) return;
         parse!.call(this.server, socket);
         socket.resume();
       });
-      if (socket.destroyed) this.#held.delete(socket);
     });
   }
 
   async close(): Promise<void> {
     for (const socket of this.#sockets.clients) socket.terminate();
-    for (const socket of this.#held) if (this.#held.delete(socket)) socket.destroy();
+    this.#doorman.close();
     const closed = new Promise((done) => this.server.close(done));
     let timer: NodeJS.Timeout | undefined;
     await Promise.race([
