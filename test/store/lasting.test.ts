@@ -26,6 +26,16 @@ test('every object is there when all its first holders have crashed', () =>
     expect(await getAll(all[0], keys)).toEqual(keys);
   }));
 
+test('holders that newcomers displace let their copies go, though their leaves do not show all who are nearer', () =>
+  run(async (sim) => {
+    const all = await players(sim, 10);
+    const keys = keysUpTo(20);
+    await putAll(all[0], keys);
+    for (let wave = 0; wave < 3; wave++) all.push(...(await players(sim, 6)));
+    await sim.sleep(8000);
+    expect(keys.map((key) => holdersOf(all, key).length)).toEqual(keys.map(() => 9));
+  }));
+
 test('one surviving copy is enough, and a goodbye hands over the only one', () =>
   run(async (sim) => {
     const keys = keysUpTo(10);

@@ -44,8 +44,8 @@ export class Holder {
     const record = vault.records.get(key);
     if (!record || record.epoch >= epoch) return;
     if (this.#vicinity.isLeaving) return void this.handedOver.add(key);
-    const isNear = this.#vicinity.nearestTo(record.place) !== undefined;
-    const isWanted = settings.keeper || (isNear && this.#vicinity.holdersFor(record).includes(peer.id));
+    const canJudge = this.#vicinity.seesAllNearer(record.place);
+    const isWanted = settings.keeper || (canJudge && this.#vicinity.holdersFor(record).includes(peer.id));
     if (!isWanted) vault.setRecord(key, undefined);
   }
 

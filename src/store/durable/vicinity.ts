@@ -117,6 +117,12 @@ export class Vicinity {
     return nearest?.id;
   }
 
+  /** Whether the leaves reach as far beyond a place as this peer is from it. If not, a whole side of them is nearer. */
+  seesAllNearer(place: Place): boolean {
+    const { self, leaves } = this.#parts.overlay.neighbours;
+    return leaves.covers(place) && leaves.covers((2 * place - self.place + RING) % RING);
+  }
+
   leave(): void {
     this.isLeaving = true;
     this.#residents = undefined;
