@@ -43,6 +43,7 @@ export interface ServerEvents {
   roomOpen: { code: string; restored: boolean };
   roomClose: { code: string; reason: Closing };
   /** The hub will not have this server back. Its rooms play on, but nobody new can find them. */
+  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- an event with no payload
   dismissed: void;
 }
 

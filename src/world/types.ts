@@ -93,6 +93,7 @@ export interface WorldEvents<A extends Scalars> {
   lost: { to: PeerId };
   suspect: Suspicion;
   error: PlaymeshError;
+  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- an event with no payload
   close: void;
 }
 
