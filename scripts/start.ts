@@ -85,8 +85,10 @@ async function buildFiles(lanAddress: string | undefined, keptIn = ''): Promise<
   process.on('exit', () => rmSync(files, { recursive: true, force: true }));
   await buildExamples(files, lanAddress);
   await buildHubPages(join(files, 'playmesh'));
-  if (keptIn) renameSync(files, keptIn);
-  return keptIn || files;
+  // Another run may have finished first.
+  if (!keptIn || existsSync(keptIn)) return files;
+  renameSync(files, keptIn);
+  return keptIn;
 }
 
 async function serveArena(hubUrl: string, serverKey: string): Promise<Peer> {
