@@ -50,7 +50,7 @@ export class Checker {
     if (knownKeys === undefined) return;
     const unknown = Object.keys(value as object).find((key) => !knownKeys.includes(key));
     if (unknown === undefined) return;
-    throw new PlaymeshError(this.#code, `${show(unknown)} is unknown in ${name}; use ${knownKeys.join(', ')}.`);
+    throw new PlaymeshError(this.#code, `${show(unknown)} is unknown. ${name} can have ${knownKeys.join(', ')}.`);
   }
 }
 

@@ -16,6 +16,7 @@ test.each([
   ['maxPlayers', () => ({ maxPlayers: 1.5 })],
   ['tickRate', () => ({ tickRate: NaN })],
   ['step', () => ({ step: undefined })],
+  ['"visibel"', () => ({ visibel: () => false })],
   ['input.list', () => ({ input: { list: t.plain(() => []) } })],
   ['state.x', () => ({ state: { x: 0 } })],
   ['state.y', () => ({ state: { y: t.int } })],

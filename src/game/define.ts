@@ -7,10 +7,14 @@ export const MAX_NAME_LENGTH = 64;
 const MAX_PLAYERS = 1000;
 const MAX_TICK_RATE = 240;
 const MAX_INPUT_FIELDS = 64;
+/** No others are allowed, since a misspelt `visible` would give every secret away. */
+const GAME_KEYS = 'name version tickRate maxPlayers input state setup step visible owner interest importance'.split(
+  ' ',
+);
 
 /** Checks a game and gives it back, with the types of its state and input inferred. */
 export function defineGame<I extends Scalars, S extends Fields>(game: Game<I, S>): Game<I, S> {
-  checkSchema.object('A game', game);
+  checkSchema.object('A game', game, GAME_KEYS);
   const { name, version, tickRate, maxPlayers, input, state, setup, step } = game as unknown as Record<string, unknown>;
   checkSchema.text("A game's name", name, MAX_NAME_LENGTH);
   if (version !== undefined && typeof version !== 'number') checkSchema.text('version', version, MAX_NAME_LENGTH);

@@ -113,3 +113,15 @@ test("a tick's outcome has its own effects, and the first end", () => {
     { effects: [{ name: 'tick 2' }], end: undefined },
   ]);
 });
+
+test.each([
+  ['returned a new state', (state) => ({ ...state, score: 1 })],
+  ['must not be async', async (state) => void (state.score = await 1)],
+])('a step or setup whose work would be lost is told that it %s', (advice, lost) => {
+  const state = { score: t.u8 };
+  expect(start({ state, step: lost }).step).toThrow(advice);
+  expect(() => start({ state, setup: lost })).toThrow(advice);
+  const { step, values } = start({ state, step: (given) => Object.assign(given, { score: 1 }) });
+  step();
+  expect(values.score).toBe(1);
+});

@@ -77,7 +77,7 @@ export class Runner {
     try {
       this.state = state = new GameState(game.state);
       this.state.random.seed(seed);
-      if (!blank) game.setup?.(this.state.values, this.#context);
+      if (!blank) this.#checkReturned(game.setup?.(this.state.values, this.#context));
       this.baseHash = blank ? 0 : this.state.sealConstants();
     } catch (cause) {
       state?.dispose();
@@ -105,11 +105,20 @@ export class Runner {
     }
     this.#outcome = tick === 0 ? this.#setupOutcome : UNEVENTFUL;
     try {
-      this.#game.step(this.state.values, values, context);
+      this.#checkReturned(this.#game.step(this.state.values, values, context));
     } catch (cause) {
       throw wrapThrown('step-threw', `The step of "${this.#game.name}" threw at tick ${tick}`, cause);
     }
     return this.#outcome;
+  }
+
+  /** Only these two are mistakes: an arrow function may return anything by accident. */
+  #checkReturned(result: unknown): void {
+    if (typeof result !== 'object' || result === null || result === this.state.values) return;
+    if (result instanceof Promise) throw new Error('It must not be async. Load what it needs before play.');
+    const fields = Object.keys(this.#game.state);
+    if (fields.length > 0 && fields.every((field) => Object.hasOwn(result, field)))
+      throw new Error('It returned a new state. Change the one that it is given instead.');
   }
 }
 

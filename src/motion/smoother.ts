@@ -53,7 +53,7 @@ export class Smoother<Field extends string> {
   #fade = 1;
 
   constructor(options: SmootherOptions<Field>) {
-    checkOption.object('the options of Smoother', options, ['fields', 'angles', 'snapDistance', 'halfLifeMs']);
+    checkOption.object('The options of Smoother', options, ['fields', 'angles', 'snapDistance', 'halfLifeMs']);
     const { fields, angles = [], snapDistance, halfLifeMs = DEFAULT_HALF_LIFE_MS } = options;
     checkOption.that(Array.isArray(fields), 'fields', "an array, such as ['x', 'y']", fields);
     checkOption.that(Array.isArray(angles), 'angles', "an array, such as ['heading']", angles);

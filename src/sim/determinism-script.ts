@@ -48,7 +48,7 @@ export class Script {
   readonly #random: Random;
 
   constructor(game: Game, options: DeterminismOptions) {
-    checkOption.object('the options of checkDeterminism', options, OPTIONS);
+    checkOption.object('The options of checkDeterminism', options, OPTIONS);
     const { seed = 1, players = Math.min(game.maxPlayers, DEFAULT_MAX_PLAYERS), comeAndGo = false, inputs } = options;
     const { ticks = Array.isArray(inputs) ? inputs.length : DEFAULT_TICKS } = options;
     checkOption.integer('seed', seed, 0, Number.MAX_SAFE_INTEGER);
