@@ -25,7 +25,7 @@ export function closedError(): PlaymeshError {
 }
 
 export function unknownError(key: string): PlaymeshError {
-  const advice = 'Try again when more players or a keeper are there.';
+  const advice = "Try again when more players or a keeper are there, or open the store with whenEmpty: 'trust'.";
   return new PlaymeshError('unknown', `Too few of the holders of ${show(key)} can be reached to tell. ${advice}`);
 }
 

@@ -47,6 +47,17 @@ test('those in range see an object come, change and go, and exactly one gets the
     expect([far.seen.appear, [far, ...near].flatMap(({ seen }) => seen.error)]).toEqual([[], []]);
   }));
 
+test('a writer finds its own change in the list as soon as the write resolves', () =>
+  inWorldSim(async (sim) => {
+    const { objects } = await settler(sim, AROUND[0]);
+    await objects.place('a', { kind: 'block', at: AROUND[1], data: 1 });
+    expect(objects.list()).toMatchObject([{ id: 'a', data: 1 }]);
+    await objects.update('a', () => ({ data: 2 }));
+    expect(objects.list()).toMatchObject([{ id: 'a', data: 2 }]);
+    await objects.remove('a');
+    expect(objects.list()).toEqual([]);
+  }));
+
 test('a behavior runs on the nearest player alone, and only that role moves with the border or a crash', () =>
   inWorldSim(async (sim) => {
     const step = ({ data }, { players }) => ({ data: { steps: data.steps + 1, nearest: players[0].id } });

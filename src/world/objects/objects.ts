@@ -101,19 +101,19 @@ class LiveObjects implements Objects, SceneryOwner, StewardOwner {
   }
 
   place(id: string, object: NewObject): Promise<boolean> {
-    return this.#editor.place(id, object);
+    return this.#showAfter(this.#editor.place(id, object));
   }
 
   update(id: string, change: (object: WorldObject) => ObjectChange | undefined): Promise<boolean> {
-    return this.#editor.update(id, change);
+    return this.#showAfter(this.#editor.update(id, change));
   }
 
   setDetail(id: string, detail: unknown): Promise<boolean> {
-    return this.#editor.setDetail(id, detail);
+    return this.#showAfter(this.#editor.setDetail(id, detail));
   }
 
   remove(id: string): Promise<boolean> {
-    return this.#editor.remove(id);
+    return this.#showAfter(this.#editor.remove(id));
   }
 
   close(): void {
@@ -165,11 +165,24 @@ class LiveObjects implements Objects, SceneryOwner, StewardOwner {
     this.#whileStoreIsOpen(() => {
       this.#store.move(here);
       this.#scenery.stream(here, ahead, range, detailRange, nowMs);
-      const pieces = [...this.#scenery.pieces.values()].filter(({ object }) => distance(object, here) <= range);
-      pieces.sort((a, b) => distance(a.object, here) - distance(b.object, here));
+      const pieces = this.#inRange();
       this.#steward.tick(pieces, nowMs);
       this.#show(pieces);
     });
+  }
+
+  /** Nearest first. */
+  #inRange(): Piece[] {
+    const gapTo = ({ object }: Piece): number => distance(object, this.#world.overlay.self);
+    const pieces = [...this.#scenery.pieces.values()].filter((piece) => gapTo(piece) <= this.#options.range);
+    return pieces.sort((a, b) => gapTo(a) - gapTo(b));
+  }
+
+  /** A writer finds its own change in `list()`, without waiting for the next tick. */
+  async #showAfter(write: Promise<boolean>): Promise<boolean> {
+    const written = await write;
+    if (!this.#scenery.isClosed) this.#show(this.#inRange());
+    return written;
   }
 
   #show(pieces: readonly Piece[]): void {
