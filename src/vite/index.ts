@@ -18,11 +18,16 @@ interface DevModule {
   readonly importers: ReadonlySet<DevModule>;
 }
 
+interface DevLogger {
+  info(line: string): void;
+  error(line: string, options?: { error?: unknown }): void;
+}
+
 interface DevServer {
   readonly middlewares: {
     use(path: string, serve: (request: { url?: string }, response: ServerResponse) => void): unknown;
   };
-  readonly config: { readonly base: string; readonly logger: { info(line: string): void } };
+  readonly config: { readonly base: string; readonly logger: DevLogger };
   readonly resolvedUrls: { readonly local: readonly string[] } | null;
   readonly ws: { send(message: { type: 'full-reload' }): void };
   printUrls(): void;
@@ -69,6 +74,7 @@ export default function playmesh(options: PluginOptions = {}): Plugin {
     },
 
     configureServer(server) {
+      hushResets(server.config.logger);
       server.middlewares.use('/players', ({ url = '' }, response) => {
         const count = Number(new URL(url, 'http://localhost').searchParams.get('count')) || players;
         response
@@ -99,5 +105,14 @@ export default function playmesh(options: PluginOptions = {}): Plugin {
     },
 
     closeBundle: stop,
+  };
+}
+
+/** A tab that reloads or closes often resets its socket to the hub, which Vite's proxy would log with a stack trace. */
+function hushResets(logger: DevLogger): void {
+  const logError = logger.error.bind(logger);
+  logger.error = (line, options) => {
+    const code = (options?.error as { code?: unknown } | undefined)?.code;
+    if (!(line.includes('ws proxy') && (code === 'ECONNRESET' || code === 'EPIPE'))) logError(line, options);
   };
 }
