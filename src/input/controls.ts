@@ -13,7 +13,7 @@ export interface Binding {
 
 export interface ControlsOptions {
   /** Elements inside it name their button in `data-button`, and have the class `down` while it is. */
-  readonly touchPad?: HTMLElement;
+  readonly touchPad?: HTMLElement | null;
   /** Which of the connected gamepads are this player's. By default all. */
   readonly usesPad?: (index: number) => boolean;
   /** Whether a key is the game's. By default it is, unless it is typed into a field or with Ctrl, Alt or Meta. */

@@ -17,8 +17,8 @@ export const game = defineGame({
     for (const seat of joined) Object.assign(runners.row(runners.spawn(seat)), { x: 120 * (seat + 1), y: HEIGHT / 2 });
     for (const seat of seats) {
       const [runner, input] = [runners.row(seat), inputs[seat]];
-      runner.x = within(runner.x + SPEED * (input.right - input.left), WIDTH);
-      runner.y = within(runner.y + SPEED * (input.down - input.up), HEIGHT);
+      runner.x = within(runner.x + SPEED * (Number(input.right) - Number(input.left)), WIDTH);
+      runner.y = within(runner.y + SPEED * (Number(input.down) - Number(input.up)), HEIGHT);
       if (Math.abs(runner.x - coin.x) > REACH || Math.abs(runner.y - coin.y) > REACH) continue;
       runner.coins++;
       coin.x = WIDTH * random();

@@ -21,8 +21,8 @@ export const game = defineGame({
     // A client runs this too, to predict its own moves, but has only the rows that it may see.
     for (const seat of seats.filter((each) => runners.has(each))) {
       const [runner, input] = [runners.row(seat), inputs[seat]];
-      runner.x = within(runner.x + SPEED * (input.right - input.left), WIDTH);
-      runner.y = within(runner.y + SPEED * (input.down - input.up), HEIGHT);
+      runner.x = within(runner.x + SPEED * (Number(input.right) - Number(input.left)), WIDTH);
+      runner.y = within(runner.y + SPEED * (Number(input.down) - Number(input.up)), HEIGHT);
       if (!coins.has(0) || distance(runner, coins.row(0)) > REACH) continue;
       runner.coins++;
       Object.assign(coins.row(0), { x: WIDTH * random(), y: HEIGHT * random() });

@@ -6,10 +6,11 @@ import { colourOf, controls, disc, eachFrame, say } from './page.js';
 
 const peer = await connect();
 const options = { code: new URLSearchParams(location.search).get('code') || 'PLAY', input: controls.read };
-const room = await hostRoom(peer, game, options).catch((error) => {
-  if (error.code !== 'code-taken') throw error;
-  return joinRoom(peer, game, options);
-});
+const on = (code, open) => (error) => (error.code === code ? open(peer, game, options) : Promise.reject(error));
+// Joining comes first, so that a dedicated server hosts if there is one, and no player has the secrets.
+const room = await joinRoom(peer, game, options)
+  .catch(on('room-not-found', hostRoom))
+  .catch(on('code-taken', joinRoom));
 
 let trouble;
 room.on('error', ({ message }) => (trouble = message));

@@ -15,7 +15,9 @@ export const controls = openControls(
 
 export const brush = document.querySelector('canvas').getContext('2d');
 
+let quietUntilMs = 0;
 export function say(text) {
+  if (performance.now() < quietUntilMs) return;
   const line = document.querySelector('p');
   if (line.textContent !== text) line.textContent = text;
 }
@@ -40,4 +42,10 @@ export function eachFrame(draw) {
 }
 
 // Whatever goes wrong, such as a hub that is not there, says what to do about it.
-addEventListener('error', ({ error }) => say(error.message));
+function complain(error) {
+  quietUntilMs = 0;
+  say(error?.message ?? String(error));
+  quietUntilMs = performance.now() + 8000;
+}
+addEventListener('error', ({ error }) => complain(error));
+addEventListener('unhandledrejection', ({ reason }) => complain(reason));
