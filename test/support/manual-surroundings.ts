@@ -14,9 +14,6 @@ type Input = Record<'run' | 'fire' | 'jump' | 'left', T['bool']>;
 type State = {
   ships: TableOf<'x' | 'y' | 'heading' | 'health' | 'cloaked' | 'radarRange'>;
   bosses: TableOf<'x' | 'y'>;
-  cards: TableOf<'holder'>;
-  deck: playmesh.Holder<unknown[]>;
-  hands: playmesh.Holder<unknown[][]>;
 };
 type Callback = (...args: unknown[]) => void;
 
