@@ -15,8 +15,8 @@ import type { Tie } from './tie.js';
 const CLAIM_AFTER_MS = 600;
 const TURN_MS = 900;
 /** Of a leader's ties: at this share it says that it is full, and at that it turns members away. */
-const FULL_SHARE = 0.48;
-const MOST_SHARE = 0.58;
+const FULL_SHARE = 0.36;
+const MOST_SHARE = 0.43;
 const LEADERS_SHARE = 0.27;
 /** An aggregator with less than this share of its members, beside another that has room, is one too many. */
 const IDLE_SHARE = 0.25;

@@ -19,6 +19,8 @@ const NEED = [1.15, 10] as const;
 const VITAL = [0.7, 24] as const;
 const VITAL_MS = 1000;
 const MAX_DIALLING = 4;
+/** A call that has had no answer by now is probably to a peer that has crashed, so others are made beside it. */
+const ANSWER_MS = 1000;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
 const DROP_AFTER_MS = 4000;
@@ -31,6 +33,8 @@ const STRANGER_WEIGHT = 0.02;
 export class Linker {
   /** Set while a leader serves this peer, which then needs few ties of its own. */
   isServed = false;
+  /** Without the hub, only a neighbour's neighbour can be dialled. */
+  hasHub = true;
   maxLinks: number;
   #reviewedAtMs = -Infinity;
   readonly #self: Self;
@@ -86,6 +90,7 @@ export class Linker {
     let inRange = 0;
     for (const tie of this.#ties.all()) {
       this.#reviewNeed(tie, nowMs);
+      if (!tie.connection.line && nowMs - tie.sinceMs > ANSWER_MS) continue;
       if (!tie.isUp) dialling++;
       if (!tie.isUp || (tie.isUsable && tie.contact!.isWanted)) inRange++;
     }
@@ -107,7 +112,7 @@ export class Linker {
     const isCandidate = ({ id, hops, isWanted, isEnclosing, report }: Known): boolean =>
       isWanted &&
       hops > 0 &&
-      hops < Infinity &&
+      (this.hasHub ? hops < Infinity : hops === 1) &&
       (isEnclosing || (!report.stance.post && (lacksCover || !this.isServed))) &&
       !this.#ties.find(id) &&
       !this.#ties.isShunned(id, nowMs);

@@ -9,6 +9,9 @@ import type { Tie } from './tie.js';
 /** So long, contacts that a lost leader brought are still listed. */
 const ORPHAN_MS = 4000;
 const TURNED_AWAY_MS = 3000;
+const PATIENCE_MS = 3000;
+/** In this time a peer with no leader comes to look twice as far for one. */
+const WIDENING_MS = 6000;
 /** The manager of the zone that a player will be in by then is dialled now. */
 const AHEAD_SECONDS = 1.5;
 
@@ -19,6 +22,10 @@ export class Membership {
   readonly #parts: EntranceParts;
   readonly #posts: Posts;
   #servedAtMs = -Infinity;
+  /** Since when this peer has known of leaders, and had none. */
+  #soughtFromMs = 0;
+  /** How far away a leader may be. Were all of a crowd to dial the first, it would have room for none of them. */
+  #radius = Infinity;
 
   constructor(parts: EntranceParts, posts: Posts) {
     this.#parts = parts;
@@ -31,7 +38,7 @@ export class Membership {
 
   /** After each survey. */
   review(nowMs: number): void {
-    const { self, ties, linker, contacts } = this.#parts;
+    const { self, ties, linker, contacts, view } = this.#parts;
     const { leader } = this;
     const post = leader && ties.find(leader.peer) === leader && leader.isUsable && leader.contact!.report.stance.post;
     if (!post || self.stance.post) this.#follow(undefined, nowMs);
@@ -40,14 +47,18 @@ export class Membership {
     const leaders = [...contacts.near].filter(
       ({ id, best, report }) => best && report.stance.post && !ties.find(id)?.isSilent,
     );
+    if (this.leader || leaders.length === 0) this.#soughtFromMs = nowMs;
+    const isNewcomer = !this.#posts.areExclusive && !this.isServed(nowMs);
+    this.#radius = isNewcomer ? view.reach * (1 + (nowMs - this.#soughtFromMs) / WIDENING_MS) : Infinity;
     if (post && this.#posts.covers(post, self, true) && !this.#isOutranked(leaders, nowMs))
       return this.#dialAhead(leaders, nowMs);
     const next = this.#choose(leaders, self, nowMs);
     const isTaken = ({ report: { stance } }: Known): boolean => this.#posts.covers(stance.post!, self, false);
-    // A leader that is out of reach for only a moment is no reason to elect another.
+    // A leader that is out of reach for only a moment is no reason to elect another. One that stays so has no room.
+    const patienceMs = nowMs - this.#soughtFromMs < PATIENCE_MS ? ORPHAN_MS : 0;
     this.hasProspect = this.#posts.areExclusive
       ? leaders.some(isTaken)
-      : this.#choose(leaders, self, nowMs + ORPHAN_MS) !== undefined;
+      : this.#choose(leaders, self, nowMs + patienceMs) !== undefined;
     const tie = next && linker.dial(next.id, nowMs);
     // The old leader serves until the new one can.
     if (tie?.isUsable) this.#follow(tie, nowMs);
@@ -56,7 +67,12 @@ export class Membership {
 
   /** A leader, or one of this leader's partners, has no room. */
   dismissed(tie: Tie, nowMs: number): void {
-    this.avoid(tie.peer, nowMs + TURNED_AWAY_MS, nowMs);
+    this.quit(tie, TURNED_AWAY_MS, nowMs);
+  }
+
+  /** Stops asking a leader for its service, and keeps the tie. */
+  quit(tie: Tie, forMs: number, nowMs: number): void {
+    this.avoid(tie.peer, nowMs + forMs, nowMs);
     tie.subscribe('none');
   }
 
@@ -75,7 +91,8 @@ export class Membership {
   #choose(leaders: readonly Known[], at: { x: number; y: number }, nowMs: number): Known | undefined {
     return leastOf(leaders, ({ id, key, report }) => {
       const post = report.stance.post!;
-      const suits = this.#posts.covers(post, at, false) && !post.isFull && !this.#parts.ties.isShunned(id, nowMs);
+      const isNear = distance(post, at) <= this.#radius && this.#posts.covers(post, at, false);
+      const suits = isNear && !post.isFull && !this.#parts.ties.isShunned(id, nowMs);
       return suits ? (this.#posts.areExclusive ? key : distance(post, at)) : Infinity;
     });
   }

@@ -19,6 +19,8 @@ const LAG_SECONDS = 0.5;
 const LIE_MS = 2000;
 /** One player could tell two stories itself. */
 const LIES_TO_BLAME = 2;
+/** By then an honest leader has dropped another whose lies it was passing on. */
+const MISLED_MS = 4000;
 const REPORT_EVERY_MS = 5000;
 
 /** A point that follows a player as fast as the rules allow. */
@@ -35,6 +37,7 @@ export class Watch {
   readonly #reportedAtMs = new WeakMap<Tie, number>();
   /** For each leader, since when it has been wrong about a player. */
   readonly #doubts = new WeakMap<Tie, WeakMap<Contact, number>>();
+  readonly #misleadsSinceMs = new WeakMap<Tie, number>();
 
   constructor(rules: Rules, self: Self, suspect: (suspicion: Suspicion) => void) {
     this.#rules = rules;
@@ -80,6 +83,20 @@ export class Watch {
     }
     if (lies >= LIES_TO_BLAME) this.#report(leader, 'forgery', nowMs);
     return lies >= LIES_TO_BLAME;
+  }
+
+  /** Whether a leader keeps being wrong about most players who speak for themselves, be it through another's lies. */
+  misleads(leader: Tie, nowMs: number): boolean {
+    let [right, wrong] = [0, 0];
+    for (const feed of leader.inflows.values()) {
+      const own = feed.contact.best;
+      if (feed.hops === 0 || own?.hops !== 0) continue;
+      if (this.#differ(feed, own, nowMs)) wrong++;
+      else right++;
+    }
+    if (wrong < LIES_TO_BLAME || wrong <= right) this.#misleadsSinceMs.delete(leader);
+    else if (!this.#misleadsSinceMs.has(leader)) this.#misleadsSinceMs.set(leader, nowMs);
+    return nowMs - (this.#misleadsSinceMs.get(leader) ?? nowMs) >= MISLED_MS;
   }
 
   #differ(told: Feed, own: Feed, nowMs: number): boolean {

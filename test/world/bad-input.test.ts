@@ -47,7 +47,7 @@ describe('a caller', () => {
       for (const nimbus of [0, -1, NaN, {}, { sight: 0 }, null]) {
         await expect(enter(peer, PAIR[0], { nimbus })).rejects.toEqual(refusal('bad-option', 'nimbus'));
       }
-      expect(() => world.setSenses({ nimbus: 5, aura: { radar: 1 } })).toThrow(refusal('bad-option', 'use sight'));
+      expect(() => world.setSenses({ nimbus: 5, aura: { radar: 1 } })).toThrow(refusal('bad-option', 'have sight'));
       expect(() => world.move({ x: 1, y: 1 }, { hat: NaN })).toThrow(refusal('bad-option', 'avatar.hat'));
       expect(() => world.send(id, 'a')).toThrow(refusal('bad-option', 'another peer'));
       expect(() => world.broadcast('a', new Uint8Array(20_000))).toThrow(refusal('too-large', 'at most'));

@@ -103,7 +103,7 @@ describe('aggregators', () => {
         1000,
       );
       await sim.sleep(8000);
-      // The last members may be gone before they notice, since a leader with too few steps down.
+      // Members whose neighbours all have another leader cannot tell whose lies these are, and only leave.
       const accusers = honest.filter((player) => player.saw('suspect').length > 0);
       expect(accusers.length).toBeGreaterThan(members.length / 2);
       for (const player of accusers) expect(player.saw('suspect')).toEqual([{ peer: liar.id, reason: 'forgery' }]);
