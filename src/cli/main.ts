@@ -3,30 +3,25 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { PlaymeshError } from '../base/errors.js';
-import { databaseCommand } from './database.js';
-import { doctorCommand } from './doctor.js';
-import { hubCommand } from './hub.js';
-import { keepCommand } from './keep.js';
-import { newCommand } from './new.js';
-import { replayCommand } from './replay.js';
-import { serveCommand } from './serve.js';
-import { simCommand } from './sim/command.js';
-import { trainCommand } from './train.js';
 import { printable } from './untrusted.js';
 
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ['new', async () => (await import('./new.js')).newCommand()],
+  ['sim', async () => (await import('./sim/command.js')).simCommand()],
+  ['hub', async () => (await import('./hub.js')).hubCommand()],
+  ['database', async () => (await import('./database.js')).databaseCommand()],
+  ['serve', async () => (await import('./serve.js')).serveCommand()],
+  ['keep', async () => (await import('./keep.js')).keepCommand()],
+  ['doctor', async () => (await import('./doctor.js')).doctorCommand()],
+  ['replay', async () => (await import('./replay.js')).replayCommand()],
+  ['train', async () => (await import('./train.js')).trainCommand()],
+]);
+
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
-const program = new Command('playmesh')
-  .description('Tools for playmesh games.')
-  .version(version)
-  .addCommand(newCommand())
-  .addCommand(simCommand())
-  .addCommand(hubCommand())
-  .addCommand(databaseCommand())
-  .addCommand(serveCommand())
-  .addCommand(keepCommand())
-  .addCommand(doctorCommand())
-  .addCommand(replayCommand())
-  .addCommand(trainCommand());
+const program = new Command('playmesh').description('Tools for playmesh games.').version(version);
+// Only the help and the spelling suggestions need them all, and the hub's alone takes half a second to load.
+const named = COMMANDS.get(process.argv[2] ?? '');
+for (const load of named ? [named] : COMMANDS.values()) program.addCommand(await load());
 
 /** Whatever went wrong, and whoever wrote part of the message, it is one harmless line. */
 function failInOneLine(command: Command): void {
