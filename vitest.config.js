@@ -3,8 +3,10 @@ import { aliasesFor } from './scripts/aliases.ts';
 
 const testsIn = (folders) => folders.map((folder) => `${folder}/**/*.test.ts`);
 
-/** They need several programs to keep up with the clock, so they run one at a time. */
-const LABS = testsIn(['test/{browser,engines,networks,package}']);
+const BROWSERS = testsIn(['test/browser']);
+const LABS = testsIn(['test/{engines,networks,package}']);
+/** For tests that need several programs to keep up with the clock. */
+const ONE_AT_A_TIME = { fileParallelism: false, testTimeout: 120_000 };
 /** They replace globals or watch the process, so each has one to itself. The rest share one, which loads the code once. */
 const ISOLATED = [
   'src/identity/noise.test.ts',
@@ -23,17 +25,17 @@ export default defineConfig({
       {
         name: 'shared',
         include: testsIn(['{src,test,examples,bench}']),
-        exclude: ['**/node_modules', ...LABS, ...ISOLATED],
+        exclude: ['**/node_modules', ...BROWSERS, ...LABS, ...ISOLATED],
         isolate: false,
       },
       { name: 'isolated', include: ISOLATED },
+      { name: 'labs', include: LABS, ...ONE_AT_A_TIME, sequence: { groupOrder: 1 } },
       {
-        name: 'labs',
-        include: LABS,
+        name: 'browsers',
+        include: BROWSERS,
         globalSetup: 'test/support/builds.ts',
-        fileParallelism: false,
-        testTimeout: 120_000,
-        sequence: { groupOrder: 1 },
+        ...ONE_AT_A_TIME,
+        sequence: { groupOrder: 2 },
       },
     ].map((test) => ({ extends: true, test })),
   },

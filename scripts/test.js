@@ -1,10 +1,10 @@
-// `npm test`: runs the labs, which mostly wait for the clock, beside the other tests, which mostly compute.
+// `npm test`: runs the browsers and the labs, which often wait for the clock, beside the other tests, which mostly compute.
 // With arguments it is `vitest run`, which takes one after the other.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
-const LANES = [['--project=labs'], ['--project=shared', '--project=isolated']];
+const LANES = [['--project=browsers'], ['--project=labs'], ['--project=shared', '--project=isolated']];
 
 const vitest = fileURLToPath(new URL('vitest.mjs', import.meta.resolve('vitest/package.json')));
 

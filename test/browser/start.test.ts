@@ -2,7 +2,7 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, inject, onTestFinished, test } from 'vitest';
 import { createNetwork } from '../support/browser-network.js';
 import { runStart, type StartOptions } from '../support/browser-server.js';
 
@@ -31,7 +31,10 @@ test('it serves the game on loopback, keeps its port from a second run, and tidi
   expect(await (await fetch(link)).text()).toContain('Jelly Dash');
 
   const { port } = new URL(link);
-  await expectRefusal(start({ env: { PORT: port } }), new RegExp(`Port ${port} is in use`));
+  await expectRefusal(
+    start({ env: { PORT: port, BUILD_DIR: inject('builds') } }),
+    new RegExp(`Port ${port} is in use`),
+  );
 
   expect(server.builds()).toHaveLength(1);
   expect(await server.stop('SIGINT')).toBe(0);
@@ -44,7 +47,8 @@ test('with HOST=0.0.0.0 it prints a link and a QR code for a phone, and with --b
   const { address, prefix, remove } = createNetwork();
   onTestFinished(remove);
   skip(address === undefined, 'without a network namespace it would listen on the real network');
-  const server = start({ prefix, args: ['--bots', '3'], env: { HOST: '0.0.0.0' } });
+  const env = { HOST: '0.0.0.0', BUILD_DIR: join(inject('builds'), address!) };
+  const server = start({ prefix, args: ['--bots', '3'], env });
   const [link, lanLink] = await server.links();
   expect(lanLink).toBe(link.replace('127.0.0.1', address!));
   expect(server.output.stdout).toContain('█');

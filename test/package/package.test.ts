@@ -103,9 +103,10 @@ describe.each(['tarball', 'git'])('installed from %s', (source) => {
     expect((await testPeer(/http:\S+/.exec(line)[0])).id).toMatch(/^[0-9a-f]{32}$/);
   });
 
-  const [resolution, module] = source === 'git' ? ['bundler', 'esnext'] : ['nodenext', 'nodenext'];
+  const [compiler, resolution, module] =
+    source === 'git' ? ['typescript-native', 'bundler', 'esnext'] : ['typescript', 'nodenext', 'nodenext'];
   test(`the types resolve under ${resolution}, without Node's`, async () => {
-    const tsc = join(root, 'node_modules/typescript/bin/tsc');
+    const tsc = join(root, 'node_modules', compiler, 'bin/tsc');
     const options = ['--strict', '--noEmit', '--target', 'es2022', '--skipDefaultLibCheck', '--module', module];
     expect(existsSync(join(projectOf(source), 'node_modules/@types/node'))).toBe(false);
     expect(await run(projectOf(source), 'node', tsc, ...options, '--moduleResolution', resolution, 'typed.ts')).toBe(

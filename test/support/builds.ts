@@ -1,4 +1,4 @@
-// A folder that lasts for one run of the tests, so that the labs build the examples once between them.
+// A folder that lasts for one run of the tests, so that the browsers' tests build the examples once between them.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
