@@ -25,7 +25,7 @@ interface DevLogger {
 
 interface DevServer {
   readonly middlewares: {
-    use(path: string, serve: (request: { url?: string }, response: ServerResponse) => void): unknown;
+    use(serve: (request: { url?: string }, response: ServerResponse, next: () => void) => void): unknown;
   };
   readonly config: { readonly base: string; readonly logger: DevLogger };
   readonly resolvedUrls: { readonly local: readonly string[] } | null;
@@ -45,7 +45,7 @@ interface Plugin {
 }
 
 /** Runs a hub behind Vite's dev server, serves /players, and restarts play when the game changes. */
-export default function playmesh(options: PluginOptions = {}): Plugin {
+export default function playmesh(options: PluginOptions = {}): { name: string } {
   checkOption.object("The options of playmesh's Vite plugin", options, ['players', 'hub']);
   const { players = 2 } = options;
   checkOption.integer('players', players, 1, MAX_PLAYERS);
@@ -60,7 +60,7 @@ export default function playmesh(options: PluginOptions = {}): Plugin {
     return games.has(module.id) || [...module.importers].some((importer) => isPartOfGame(importer, seen.add(module)));
   }
 
-  return {
+  const plugin: Plugin = {
     name: 'playmesh',
     apply: 'serve',
 
@@ -75,8 +75,11 @@ export default function playmesh(options: PluginOptions = {}): Plugin {
 
     configureServer(server) {
       hushResets(server.config.logger);
-      server.middlewares.use('/players', ({ url = '' }, response) => {
-        const count = Number(new URL(url, 'http://localhost').searchParams.get('count')) || players;
+      // Mounted at its path, it would also answer for a game's own players.js and players/.
+      server.middlewares.use(({ url = '' }, response, next) => {
+        const [path, query] = url.split('?');
+        if (path !== '/players') return next();
+        const count = Number(new URLSearchParams(query).get('count')) || players;
         response
           .writeHead(200, { 'content-type': 'text/html; charset=utf-8' })
           .end(playersPage(count, server.config.base));
@@ -106,6 +109,7 @@ export default function playmesh(options: PluginOptions = {}): Plugin {
 
     closeBundle: stop,
   };
+  return plugin;
 }
 
 /** A tab that reloads or closes often resets its socket to the hub, which Vite's proxy would log with a stack trace. */

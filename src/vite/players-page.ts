@@ -8,6 +8,7 @@ export function playersPage(wanted: number, base: string): string {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
 <title>${count} players</title>
 <style>
   body { display: grid; grid: auto-flow 1fr / repeat(${Math.ceil(Math.sqrt(count))}, 1fr); height: 100vh; margin: 0; background: #14121f; }

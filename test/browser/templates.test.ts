@@ -1,5 +1,5 @@
 // The templates under the Vite plugin, in a real browser: two players side by side, and a restart when the game changes.
-import { appendFileSync, cpSync, realpathSync } from 'node:fs';
+import { appendFileSync, cpSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
@@ -48,6 +48,9 @@ describeInBrowsers('the templates', () => {
       await page.goto(`${url}players`);
       await bothSay('Players: 2.');
       if (template !== 'match') return;
+
+      writeFileSync(join(root, 'players.js'), 'export const own = 1;');
+      expect(await (await fetch(`${url}players.js`)).text()).toContain('export const own');
 
       appendFileSync(join(root, 'game.js'), "document.body.append('The new rules');\n");
       await bothSay('The new rules');
