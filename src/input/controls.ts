@@ -27,6 +27,8 @@ export interface Controls<Name extends string> {
 }
 
 const STICK_DEAD_ZONE = 0.4;
+/** Far shorter than any tap. */
+const PAD_POLL_MS = 8;
 const POINTER_EVENTS = ['pointerdown', 'pointermove', 'pointerup', 'pointercancel'] as const;
 
 /** Browsers only. Merges keyboard, gamepad and touch into named buttons. Pass its `read` as a game's `input`. */
@@ -65,8 +67,23 @@ export function openControls<Name extends string>(
 
   const closing = new AbortController();
   const { signal } = closing;
+  let padTimer: ReturnType<typeof setTimeout> | undefined;
+  // A gamepad's buttons send no events, so while one is connected it is also asked between ticks.
+  const pollPads = (): void => {
+    // Some browsers keep gamepads from plain-HTTP pages.
+    const connected =
+      'getGamepads' in navigator && !signal.aborted ? navigator.getGamepads().filter((pad) => pad !== null) : [];
+    const pads = connected.filter((_, index) => usesPad(index));
+    for (const { binding, button } of entries) {
+      const isDown = pads.some((pad) => isPressed(pad, binding));
+      button.set('gamepad', isDown);
+    }
+    clearTimeout(padTimer);
+    if (connected.length > 0) padTimer = setTimeout(pollPads, PAD_POLL_MS);
+  };
   const letGo = (): void => entries.forEach(({ button }) => button.reset());
   for (const type of ['keydown', 'keyup'] as const) addEventListener(type, onKey, { signal });
+  addEventListener('gamepadconnected', pollPads, { signal });
   // A key that is let go in another window sends nothing here.
   addEventListener('blur', letGo, { signal });
   for (const type of POINTER_EVENTS) touchPad?.addEventListener(type, onPointer, { signal });
@@ -74,15 +91,7 @@ export function openControls<Name extends string>(
 
   return {
     read() {
-      // Gamepads send no events, and some browsers keep them from plain-HTTP pages.
-      const connected =
-        'getGamepads' in navigator && !signal.aborted ? navigator.getGamepads().filter((pad) => pad !== null) : [];
-      const pads = connected.filter((_, index) => usesPad(index));
-      for (const { binding, button } of entries)
-        button.set(
-          'gamepad',
-          pads.some((pad) => isPressed(pad, binding)),
-        );
+      pollPads();
       return Object.fromEntries(entries.map(({ name, button }) => [name, button.read()])) as Record<Name, boolean>;
     },
     close() {
