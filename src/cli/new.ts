@@ -20,6 +20,8 @@ import { say } from './console.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const TARBALL = 'playmesh.tgz';
+/** `npm install` would rewrite the one and prune the other. */
+const MADE_BY_NPM = ['package-lock.json', 'node_modules'];
 
 interface OwnPackage {
   readonly devDependencies?: Record<string, string>;
@@ -61,7 +63,9 @@ function create(folder: string, template: string): void {
       files.set(file.replace(/^_/, '.'), readFileSync(join(source, file), 'utf8').replaceAll('my-game', name));
   }
   try {
-    const taken = [...files.keys(), TARBALL].find((file) => lstatSync(join(folder, file), { throwIfNoEntry: false }));
+    const taken = [...files.keys(), TARBALL, ...MADE_BY_NPM].find((file) =>
+      lstatSync(join(folder, file), { throwIfNoEntry: false }),
+    );
     if (taken !== undefined)
       throw new PlaymeshError(
         'not-empty',

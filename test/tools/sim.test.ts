@@ -48,11 +48,7 @@ test('a sound game gets through every kind of fault, with figures in JSON and on
   const { deterministic, failures, trials } = JSON.parse(text);
   expect([status, deterministic, failures, new Set(trials.map(({ fault }) => fault)).size]).toEqual([0, true, [], 6]);
   for (const trial of trials)
-    expect([trial.speed > 0.9, trial.uploadBytesPerSecond > 0, [0, 120].includes(trial.rttMs)]).toEqual([
-      true,
-      true,
-      true,
-    ]);
+    expect([trial.speed > 0.9, trial.uploadBytesPerSecond > 0, trial.rttMs]).toEqual([true, true, 120]);
   expect(trials.some(({ recomputedPerTick }) => recomputedPerTick > 0)).toBe(true);
   expect(readFileSync(page, 'utf8').match(/<polyline/g)).toHaveLength(5);
 });
@@ -90,3 +86,11 @@ test.each([
   ['does not compile', () => fileOf('bad.mjs', 'export const = 1;'), /bad.mjs cannot be imported/],
   ['exports no game', () => fileOf('none.mjs', 'export const size = 1;'), /none.mjs exports no game/],
 ])('a file that %s is named', (_, file, message) => expect(run(file())).rejects.toThrow(message));
+
+test('the page is not written over a game', async () => {
+  const path = gameWith('');
+  const command = simCommand()
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined });
+  await expect(command.parseAsync([path, '--html', path], { from: 'user' })).rejects.toThrow('ends in .html');
+});

@@ -1,6 +1,6 @@
 // `playmesh sim`: plays a user's game through seeded bad networks and faults.
 import { writeFile } from 'node:fs/promises';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { defineGame } from '../../game/define.js';
 import type { Game } from '../../game/types.js';
@@ -45,7 +45,7 @@ export function simCommand(): Command {
     .option('--settings <json>', 'what the game gets as its settings', parseJson)
     .option('--latency <csv>', 'a square matrix of round trips in ms, from which players are drawn')
     .option('--json', 'print one JSON document')
-    .option('--html <file>', 'also write a page with charts')
+    .option('--html <file>', 'also write a page with charts', parsePagePath)
     .action(async (path: string, flags: Flags) => {
       const report = await examine(path, flags);
       if (flags.json) console.log(JSON.stringify(report, null, 2));
@@ -56,6 +56,12 @@ export function simCommand(): Command {
         throw wrapThrown('bad-option', `${flags.html!} cannot be written`, cause);
       });
     });
+}
+
+/** So that a slip cannot write the page over the game. */
+function parsePagePath(path: string): string {
+  if (/\.html?$/i.test(path)) return path;
+  throw new InvalidArgumentError('Give a name that ends in .html, such as report.html.');
 }
 
 async function examine(path: string, flags: Flags): Promise<SimReport> {

@@ -30,5 +30,6 @@ test.each([
   ['0,20\n21,0\n30,40', 'line 1, column 3: there are 3 rows'],
   ['0,20,30\n21,0,40', 'line 1, column 3: there are 2 rows'],
   ['0,"1,250"\n21,0', 'line 1, column 2: "1,250" can be read in two ways'],
+  ['0;1.250\n20,5;0', 'line 1, column 2: "1.250" can be read in two ways'],
   ['', 'at least two rows'],
 ])('%j is refused: %s', (text, message) => expect(() => readLatencies('rtt.csv', text)).toThrow(message));

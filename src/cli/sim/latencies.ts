@@ -7,6 +7,8 @@ const SEPARATORS = ['\t', ';', '|', ','];
 const NUMBER = /^\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?(\s*ms)?$/i;
 /** "1,250" is a millisecond and a quarter in one country, and over a second in another. */
 const TWO_WAYS = /^[1-9],\d{3}(?!\d)/;
+/** Beside decimal commas, "1.250" is as unclear. */
+const POINT_OR_THOUSANDS = /^[1-9]0?\.\d{3}(?!\d)/;
 const MAX_RTT_MS = 10_000;
 
 interface Row {
@@ -41,6 +43,8 @@ export function readLatencies(file: string, text: string): number[][] {
       if (from === to && isBlank(cell)) return 0;
       if (TWO_WAYS.test(cell) && !hasDecimalCommas)
         refuseAt(column, `${show(cell)} can be read in two ways; leave out the comma, or make it a point`);
+      if (POINT_OR_THOUSANDS.test(cell) && hasDecimalCommas)
+        refuseAt(column, `${show(cell)} can be read in two ways; leave out the point, or make it a comma`);
       const ms = msIn(cell);
       return ms <= MAX_RTT_MS ? ms : refuseAt(column, `${show(cell)} is not a round trip from 0 to ${MAX_RTT_MS} ms`);
     });

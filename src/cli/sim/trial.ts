@@ -125,13 +125,22 @@ function drawNetwork(
   random: Random,
 ): { rttMs: number; loss: number; network: (from: number, to: number) => LinkConditions } {
   const loss = [0, 0.01, 0.02, 0.05][random.below(4)]!;
-  const sites = Array.from({ length: players }, () => random.below(latencies?.length ?? 1));
+  const sites = drawSites(players, latencies?.length ?? 1, random);
   const evenRttMs = 20 + random.below(231);
   // A peer that reloads has a new number, and is put at some player's site.
   const rttOf = (from: number, to: number): number =>
     latencies?.[sites[from % players]!]?.[sites[to % players]!] ?? evenRttMs;
   const rttMs = Math.max(...sites.flatMap((_, from) => sites.map((_, to) => rttOf(from, to))));
   return { rttMs, loss, network: (from, to) => ({ rttMs: rttOf(from, to), jitterMs: rttOf(from, to) / 10, loss }) };
+}
+
+/** Players share a site, and so have no latency between them, only once all are taken. */
+function drawSites(players: number, siteCount: number, random: Random): number[] {
+  let free: number[] = [];
+  return Array.from({ length: players }, () => {
+    if (free.length === 0) free = Array.from({ length: siteCount }, (_, site) => site);
+    return free.splice(random.below(free.length), 1)[0]!;
+  });
 }
 
 /** Gives a function that tells how play has gone since. */

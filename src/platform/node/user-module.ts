@@ -1,4 +1,5 @@
 // Loading a user's module, and finding games and queues among its exports.
+import { spawnSync } from 'node:child_process';
 import { stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
@@ -17,8 +18,19 @@ async function registerTypeScript(): Promise<void> {
 async function load(path: string): Promise<unknown> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) throw new Error(stats ? 'it is a folder. Name the file in it.' : 'there is no such file.');
-  if (/\.[cm]?tsx?$/.test(path)) await (registering ??= registerTypeScript());
-  return import(/* @vite-ignore */ pathToFileURL(path).href);
+  const isTypeScript = /\.[cm]?tsx?$/.test(path);
+  if (isTypeScript) await (registering ??= registerTypeScript());
+  return import(/* @vite-ignore */ pathToFileURL(path).href).catch((error: unknown) => {
+    if (error instanceof SyntaxError && !isTypeScript) error.message += placeOfSyntaxError(path);
+    throw error;
+  });
+}
+
+/** Node tells the line only when it prints the error itself. Empty if the mistake is in a module that `path` imports. */
+function placeOfSyntaxError(path: string): string {
+  const { stderr } = spawnSync(process.execPath, ['--check', '--', path], { encoding: 'utf8' });
+  const line = /^.*:(\d+)\r?\n/.exec(stderr)?.[1];
+  return line === undefined ? '' : `, in line ${line}`;
 }
 
 /** Code for `new Worker(code, { eval: true })` that runs the module `name` beside `sibling`, also from the source. */
