@@ -8,7 +8,7 @@ import { temporaryFolder } from '../support/loopback.js';
 test('every error code in the source is listed', () => {
   const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
   const source = files.map((file) => read(`src/${file}`)).join('\n');
-  const codes = [...source.matchAll(/(?:PlaymeshError|wrapThrown|Checker|#reject)\(\s*'([a-z-]+)'/g)].map(
+  const codes = [...source.matchAll(/(?:PlaymeshError|wrapThrown|Checker|Refusal|#reject)\(\s*'([a-z-]+)'/g)].map(
     ([, code]) => code,
   );
   expect(codes.length).toBeGreaterThan(50);
