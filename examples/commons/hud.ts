@@ -73,9 +73,10 @@ export class Hud {
   }
 
   update(sensed: number): void {
+    const links = this.#peer.links().length;
     setText(
       this.#counts,
-      `${sensed} nearby · ${this.#peer.links().length} links · ${this.things?.gold ?? 0}\u00a0gold`,
+      `${sensed} nearby · ${links} link${links === 1 ? '' : 's'} · ${this.things?.gold ?? 0}\u00a0gold`,
     );
     if (performance.now() > this.#newsEndsMs) setText(this.#news, '');
     this.#build.disabled = !this.things;

@@ -13,7 +13,8 @@ export function drawCaptions(canvas: HTMLCanvasElement, { scores, status, callou
   brush.resetTransform();
   Object.assign(brush, { textAlign: 'center', lineJoin: 'round', lineWidth: unitPx / 4 });
   Object.assign(brush, { fillStyle: '#fff', strokeStyle: '#2b2350' });
-  write([...scores.map(({ name, score }) => `${name} ${score}`), status].join(' · '), 1.5 * unitPx, 0.9);
+  // Low enough to clear the page's buttons on a phone.
+  write([...scores.map(({ name, score }) => `${name} ${score}`), status].join(' · '), canvas.height / 12, 0.8);
   write(results?.heading ?? callout, canvas.height / 2, 2);
   if (results?.rematch) write('Both jump for a rematch', canvas.height / 2 + 2 * unitPx, 1);
   brush.restore();

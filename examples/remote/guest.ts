@@ -3,7 +3,7 @@ import { connect } from 'playmesh';
 import { openDevtools } from 'playmesh/devtools';
 import { joinStream } from 'playmesh/remote';
 import { input } from '../platformer/rules/schema.js';
-import { element, setPlaying } from '../shared/dom.js';
+import { element, link, setPlaying } from '../shared/dom.js';
 import { soloControls } from '../shared/runner-controls.js';
 import type { Screens } from '../shared/screens.js';
 
@@ -18,13 +18,16 @@ export async function playRemotely(code: string, screens: Screens): Promise<void
   video.ariaLabel = 'The race course';
   for (const type of ['keydown', 'pointerup']) addEventListener(type, () => (video.muted = false));
   for (const type of ['keydown', 'keyup', 'pointerdown', 'pointerup']) addEventListener(type, () => play.sendInput());
+  const tools = element('nav', { className: 'tools' }, link('Leave', '../'));
   document.body.prepend(video);
+  document.body.append(tools);
   screens.hide();
   setPlaying(true);
-  openDevtools(peer);
+  const devtools = openDevtools(peer);
 
   play.on('close', ({ error }) => {
-    video.remove();
+    for (const part of [video, tools]) part.remove();
+    devtools.close();
     setPlaying(false);
     screens.showError(error ?? 'The connection was closed.');
   });

@@ -7,7 +7,7 @@ import { platformer } from '../platformer/game.js';
 import { createPresentation } from '../platformer/presentation.js';
 import { type input, TICK_RATE } from '../platformer/rules/schema.js';
 import { randomCode } from '../shared/codes.js';
-import { element, setPlaying } from '../shared/dom.js';
+import { element, link, setPlaying } from '../shared/dom.js';
 import { soloControls } from '../shared/runner-controls.js';
 import type { Screens } from '../shared/screens.js';
 import { Session } from '../shared/session.js';
@@ -44,6 +44,7 @@ export async function runAndStream(screens: Screens): Promise<void> {
     // A hidden tab gets no animation frames, but its match ticks on.
     match.on('confirmed', () => document.hidden && draw(1 / TICK_RATE));
     Object.assign(exposed, { match });
+    document.body.append(element('nav', { className: 'tools' }, link('Leave', '../')));
     openDevtools(peer);
   };
   const invite = (): void => {
