@@ -7,8 +7,8 @@ import { nothing, procedure } from './procedure.js';
 import { LEAVES_PER_SIDE, MAX_SLOT, RING } from './ring.js';
 
 export const MAX_HOPS = 32;
-export const MAX_PATIENCE_MS = 30_000;
-export const MAX_WIDTH = 3;
+const MAX_PATIENCE_MS = 30_000;
+const MAX_WIDTH = 3;
 export const MAX_FINDINGS = 8;
 const MAX_CARD_BYTES = 64;
 

@@ -36,7 +36,7 @@ export function placeOfKey(key: string): Place {
   return hash.reduce((place, byte, index) => (index < PLACE_BYTES ? 256 * place + byte : place), 0);
 }
 
-export function clockwise(from: Place, to: Place): number {
+function clockwise(from: Place, to: Place): number {
   return to >= from ? to - from : to - from + RING;
 }
 

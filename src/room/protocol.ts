@@ -18,7 +18,7 @@ export const PRIORITY = { moves: 3e9, news: 2e9, rows: 1.5e9, bulk: 1e9 };
 
 export const seat = varint(MAX_SEATS - 1);
 export const tick = varint(2 ** 30 - 1);
-export const roomId = hex(8);
+const roomId = hex(8);
 const profile = bytes(MAX_PROFILE_BYTES);
 
 /** What is settled when a room opens, and holds under every host. */

@@ -14,7 +14,7 @@ export const MAX_CODE_LENGTH = 128;
 export const MAX_HOSTS_FOUND = 16;
 export const MAX_HOSTS_PER_CODE = 256;
 export const MAX_CONTACTS = 4;
-export const MAX_NETWORK_NAME_LENGTH = 160;
+const MAX_NETWORK_NAME_LENGTH = 160;
 /** How long the hub remembers that a peer is the anchor of its network. */
 export const ANCHOR_LIFETIME_MS = 12_000;
 export const MAX_GROUP_SIZE = 16;
@@ -25,7 +25,7 @@ export const MAX_HUB_MESSAGE_BYTES = 96 * 1024;
 /** The hub pings a quiet peer this often, which also keeps proxies from closing the socket. */
 export const HUB_PING_EVERY_MS = 5000;
 export const HUB_SILENCE_MS = 20_000;
-export const MAX_WORK_BITS = 24;
+const MAX_WORK_BITS = 24;
 
 export { PEER_ID_BYTES, type PeerId, peerId } from './certificate.js';
 

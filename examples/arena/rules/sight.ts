@@ -32,7 +32,7 @@ export function isUnhidden(state: State, viewer: number, thing: Point): boolean 
   return state.fighters.has(viewer) && (isSensing(state, viewer) || isInView(state.fighters.row(viewer), thing));
 }
 
-export function isInView(eye: Point, thing: Point): boolean {
+function isInView(eye: Point, thing: Point): boolean {
   const gap = distance(eye, thing);
   if (gap < FLANK) return true;
   const [sideX, sideY] = [(FLANK * (eye.y - thing.y)) / gap, (FLANK * (thing.x - eye.x)) / gap];

@@ -6,7 +6,7 @@ import { Phase, type State } from './schema.js';
 import { bodiesOf, placeForKickOff, TICK_RATE } from './world.js';
 
 export const GOALS_TO_WIN = 5;
-export const PLAY_TICKS = 120 * TICK_RATE;
+const PLAY_TICKS = 120 * TICK_RATE;
 const COUNTDOWN_TICKS = 3 * TICK_RATE;
 const RESTART_TICKS = TICK_RATE;
 const CELEBRATION_TICKS = 2 * TICK_RATE;

@@ -5,7 +5,7 @@ import type { Level } from './level.js';
 import { bodyAt, isAtGoal, isHurt, isNear, move } from './movement.js';
 import { type EffectName, type Input, type Jelly, levelOf, Phase, type State, TICK_RATE } from './schema.js';
 
-export const POINTS_BY_PLACE: readonly number[] = [5, 3, 2, 1];
+const POINTS_BY_PLACE: readonly number[] = [5, 3, 2, 1];
 /** How long the rest have once somebody has finished. */
 export const CHASE_TICKS = 10 * TICK_RATE;
 const RESPAWN_TICKS = 40;

@@ -8,7 +8,7 @@ import { type Input, levelOf, Phase, type State, TICK_RATE } from './schema.js';
 export const DECISIVE = 'decisive';
 
 export const COUNTDOWN_TICKS = 3 * TICK_RATE;
-export const RACE_TICKS = 60 * TICK_RATE;
+const RACE_TICKS = 60 * TICK_RATE;
 const RESULTS_TICKS = 3 * TICK_RATE;
 /** So that a last hop does not count as asking for a rematch. */
 const PODIUM_PAUSE_TICKS = TICK_RATE;

@@ -9,7 +9,7 @@ import { type Input, NOBODY, Phase, type State, TICK_RATE } from './schema.js';
 import { stepSwarm } from './swarm.js';
 
 export const COUNTDOWN_TICKS = 3 * TICK_RATE;
-export const BATTLE_TICKS = 180 * TICK_RATE;
+const BATTLE_TICKS = 180 * TICK_RATE;
 export const FIRST_ARMY = 70;
 
 export function clearField(state: State): void {

@@ -8,8 +8,8 @@ import type { Subject } from '../subjects/subject.js';
 import type { Scale } from './scale.js';
 import { Tally } from './tally.js';
 
-export const HEADERS = '(headers and acks)';
-export const FRAMING = '(ticks, checks and framing)';
+const HEADERS = '(headers and acks)';
+const FRAMING = '(ticks, checks and framing)';
 export const UNREAD = '(too long or unreadable)';
 /** Bounds what is held of messages that come in pieces. */
 const MAX_PIECES = 256;

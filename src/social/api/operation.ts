@@ -24,7 +24,7 @@ export type OutputOf<Op extends Operation> = Op['output'] extends z.ZodType
     ? string
     : Uint8Array;
 
-export const USUAL_MAX_BYTES = 16 * 1024;
+const USUAL_MAX_BYTES = 16 * 1024;
 
 export function operation<R extends Role, I extends z.ZodType, O extends Output>(
   role: R,

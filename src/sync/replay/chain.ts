@@ -12,7 +12,7 @@ import { commandFields } from '../tail.js';
 
 /** Well within the log's reach, at any tick rate. */
 export const MAX_LINK_TICKS = 120;
-export const MAX_FIELDS = 64;
+const MAX_FIELDS = 64;
 
 export const digest = hex(32);
 export const playerId = hex(PUBLIC_KEY_BYTES);

@@ -116,7 +116,7 @@ export class Playhead {
   }
 }
 
-export function goesOtherwise(ticks: number): PlaymeshError {
+function goesOtherwise(ticks: number): PlaymeshError {
   const causes = 'the game has changed since, or is not deterministic, or the file was altered';
   return new PlaymeshError('replay-differs', `By tick ${ticks - 1} this replay does not go as recorded: ${causes}.`);
 }

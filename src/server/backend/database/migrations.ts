@@ -123,7 +123,7 @@ async function createFirstTables(db: Db, dialect: Dialect): Promise<void> {
 
 const MIGRATIONS = [createFirstTables];
 
-export const DATABASE_VERSION = MIGRATIONS.length;
+const DATABASE_VERSION = MIGRATIONS.length;
 
 /** Call it in a transaction that keeps other hubs waiting. */
 export async function migrate(db: Db, dialect: Dialect, toVersion = DATABASE_VERSION): Promise<void> {
