@@ -12,10 +12,10 @@ import type { View } from './view.js';
 
 /**
  * Dials a second, and in a burst: those that only make things better, those without which players would be missed, and
- * those to leaders and on the way to one's place.
+ * those to leaders, on the way to one's place, or of a peer that is nearly cut off.
  */
 const COMFORT = [0.15, 10] as const;
-const NEED = [1.15, 10] as const;
+const NEED = [1.25, 10] as const;
 const VITAL = [0.7, 24] as const;
 const VITAL_MS = 1000;
 const MAX_DIALLING = 4;
@@ -23,6 +23,8 @@ const MAX_DIALLING = 4;
 const ANSWER_MS = 1000;
 /** With fewer ties in range than this many and this share of the rest, some contacts have no common neighbour. */
 const COVER = { ties: 8, share: 0.2 };
+/** With fewer than this, it takes only a few to crash or run off, and nobody is left to name others. */
+const LEAST_TIES = 6;
 const DROP_AFTER_MS = 4000;
 const NEWCOMER_MS = 3000;
 const LONGEST_STAY_SECONDS = 60;
@@ -99,7 +101,7 @@ export class Linker {
     if (!hasArrived && nearest && dialling < 2) this.dial(nearest.id, nowMs);
     if (!hasArrived) return;
     const cover = Math.min(wantedCount, COVER.ties + (this.isServed ? 0 : COVER.share * wantedCount), this.maxTies - 2);
-    for (; dialling < MAX_DIALLING && this.#dialBest(nowMs, inRange < cover); dialling++) inRange++;
+    for (; dialling < MAX_DIALLING && this.#dialBest(nowMs, inRange, cover); dialling++) inRange++;
   }
 
   #dialWithin(budget: TokenBucket, peer: PeerId, nowMs: number): Tie | undefined {
@@ -107,7 +109,8 @@ export class Linker {
     return known || this.#ties.isShunned(peer, nowMs) || !budget.take(1, nowMs) ? known : this.connect(peer);
   }
 
-  #dialBest(nowMs: number, lacksCover: boolean): boolean {
+  #dialBest(nowMs: number, inRange: number, cover: number): boolean {
+    const lacksCover = inRange < cover;
     const velocity = this.#self.velocity;
     const isCandidate = ({ id, hops, isWanted, isEnclosing, report }: Known): boolean =>
       isWanted &&
@@ -124,8 +127,8 @@ export class Linker {
       const worst = this.#worst();
       if (worst && this.#keepOf(worst) > this.#keepOfContact(best) / 2) return false;
     }
-    if (!this.#comfort.take(1, nowMs) && !(lacksCover && this.#need.take(1, nowMs))) return false;
-    return this.connect(best.id) !== undefined;
+    const budgets = [this.#comfort, this.#need, this.#vital].slice(0, !lacksCover ? 1 : inRange < LEAST_TIES ? 3 : 2);
+    return budgets.some((budget) => budget.take(1, nowMs)) && this.connect(best.id) !== undefined;
   }
 
   #worthOf(contact: Known, velocity: Point): number {
