@@ -7,7 +7,7 @@ import { latestOf, type Signed } from './entry.js';
 import type { Parts } from './parts.js';
 import { Recent } from '../base/recent.js';
 
-export const OPERATION_PATIENCE_MS = 20_000;
+const OPERATION_PATIENCE_MS = 20_000;
 /** Each attempt waits a little longer than the last, in case the root is only slow. */
 const ATTEMPT_PATIENCE_MS = { first: 2500, more: 1500 };
 const RETRY_MS = 150;

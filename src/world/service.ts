@@ -6,7 +6,7 @@ import { nimbusOf } from './self.js';
 import type { Tie } from './tie.js';
 
 /** Fewer than a member takes, so that it never has to refuse one. */
-export const MAX_SERVED = 512;
+const MAX_SERVED = 512;
 /** A new member's crowd comes in a few rounds, nearest first, and not in one burst. */
 const OFFERS_PER_ROUND = MAX_SERVED_FEEDS / 4;
 
