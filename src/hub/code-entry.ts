@@ -7,7 +7,7 @@ type Seek = Message<ToHub, 'seek'>;
 
 export interface Listing {
   readonly peer: PeerId;
-  /** Undefined while it lingers. */
+  /** Undefined while it lingers, and once it is gone. */
   session: Session | undefined;
   offer: Message<ToHub, 'list'>;
 }

@@ -150,6 +150,8 @@ export class Directory {
   #strike(listing: Listing): void {
     const { session, offer } = listing;
     if (session) this.#forget(session, offer.request);
+    // A second claim may strike it again, when that request's number stands for something else.
+    listing.session = undefined;
     this.#lingering.get(listing)?.();
     this.#lingering.delete(listing);
     const code = this.#codes.get(offer.code);

@@ -229,6 +229,8 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
 
   deliver(name: string, data: Uint8Array): boolean {
     if (name !== DIAL_LANE) return this.#board.deliver(name, this.peer, data);
+    // An earlier message of this packet may have closed the link, and nobody would close a new pipe.
+    if (this.closed) return true;
     const message = decode(DialMessage, data);
     if (message === undefined) this.drops.count('malformed');
     else if (message.type === 'goodbye') this.#toldGoodbye = true;

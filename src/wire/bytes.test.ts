@@ -29,6 +29,14 @@ test('what is written is read back, and any shorter input fails', () => {
   fc.assert(property, seeded);
 });
 
+test.each([1023, 1024, 1025, 200_000])('a text of %i characters is read back whole', (length) => {
+  const text = 'aé\ud800'.repeat(length).slice(0, length);
+  const writer = new ByteWriter();
+  writer.text(text);
+  const reader = new ByteReader(writer.view());
+  expect([reader.text() === text, reader.finished]).toEqual([true, true]);
+});
+
 test('random input gives nothing longer than itself', () => {
   const property = fc.property(fc.uint8Array(), fc.constantFrom('bytes', 'text'), (bytes, kind) => {
     expect(new ByteReader(bytes)[kind]().length).toBeLessThanOrEqual(bytes.length);

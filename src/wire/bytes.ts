@@ -77,6 +77,8 @@ export class ByteWriter {
 }
 
 const NO_BYTES = new Uint8Array(0);
+/** A string that is added up letter by letter takes 32 bytes for each. */
+const TEXT_PIECE_LENGTH = 1024;
 
 /** Never throws. After a bad read it gives zeros and stays `failed`, so a decoder checks once, at its end. */
 export class ByteReader {
@@ -154,7 +156,11 @@ export class ByteReader {
 
   text(maxLength?: number): string {
     let text = '';
-    for (let left = this.count(maxLength); left > 0; left--) text += String.fromCharCode(this.varint(0xffff));
+    for (let left = this.count(maxLength); left > 0; left -= TEXT_PIECE_LENGTH) {
+      const units: number[] = [];
+      while (units.length < Math.min(left, TEXT_PIECE_LENGTH)) units.push(this.varint(0xffff));
+      text += String.fromCharCode(...units);
+    }
     return text;
   }
 }

@@ -152,6 +152,8 @@ export interface EncodeOptions {
   sortKeys?: boolean;
   /** The id of an object that the receiver already has, which is sent in its place. */
   externalId?: (object: object) => number | undefined;
+  /** As the receiver gives to `decodeValue`. */
+  maxContainers?: number;
 }
 
 /** `name` starts the path in an error's message. */
@@ -198,6 +200,9 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
     // A Node Buffer may stand wherever a Uint8Array does.
     const kind = object instanceof Uint8Array ? FIRST_TYPED_ARRAY : kindOf(object);
     if (kind < 0) throw notPlain([name], [value], object);
+    if (containers.size === options.maxContainers) {
+      throw new PlaymeshError('too-large', `${name} may hold ${containers.size} objects and arrays. Send it in parts.`);
+    }
     containers.set(object, containers.size);
     head(NEW_CONTAINER, kind);
     if (!ArrayBuffer.isView(object)) return;
@@ -232,7 +237,11 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
 }
 
 /** Reads untrusted bytes; undefined if they are malformed. `externals` holds the objects that `externalId` named. */
-export function decodeValue(bytes: Uint8Array, externals: readonly object[] = []): { value: unknown } | undefined {
+export function decodeValue(
+  bytes: Uint8Array,
+  externals: readonly object[] = [],
+  maxContainers = Infinity,
+): { value: unknown } | undefined {
   const reader = new ByteReader(bytes);
   const strings: string[] = [];
   const containers: object[] = [];
@@ -258,6 +267,7 @@ export function decodeValue(bytes: Uint8Array, externals: readonly object[] = []
       case OLD_STRING:
         return strings[detail] ?? reader.fail();
       case NEW_CONTAINER: {
+        if (containers.length === maxContainers) return reader.fail();
         const container = detail < FIRST_TYPED_ARRAY ? createContainer(detail) : readTypedArray(detail);
         if (container) containers.push(container);
         return container ?? reader.fail();

@@ -74,6 +74,25 @@ test('only those who give the same key share a code', () =>
     ]);
   }));
 
+test('a late claim on a listing that is gone leaves alone what its holder has listed since', () =>
+  withPeers(async (holder, first, second, sim) => {
+    const { hub } = holder.peer;
+    const send = hub.send.bind(hub);
+    hub.send = (message) => message.type !== 'pong' && send(message);
+    const own = { ...LIST, sharedKey: undefined };
+    await holder.send(own);
+    for (const claimant of [first, second]) {
+      await claimant.send({ ...own, room: OTHER_ROOM });
+      await sim.sleep(1000);
+    }
+    await holder.send({ ...own, code: 'B' });
+    await sim.sleep(2000);
+    expect(holder.got('listed').map(({ granted }) => granted)).toEqual([true, false, true]);
+    await Promise.all([holder, first, second].map(({ peer }) => peer.close()));
+    await sim.sleep(1000);
+    expect(sim.hub.stats.codes).toBe(0);
+  }));
+
 test('a server is not put out for the updates that its players cause, as another peer would be', () =>
   withPeers(async (server, host, _, sim) => {
     await server.send(SERVE);

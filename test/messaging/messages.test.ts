@@ -1,6 +1,7 @@
 // Typed messages.
 import { openMessages } from 'playmesh';
 import { expect, test } from 'vitest';
+import { ByteWriter } from '../../src/wire/bytes.js';
 import { range, record } from '../support/messages.js';
 import { linkUp, withPair } from '../support/peer-pair.js';
 
@@ -16,6 +17,24 @@ test('plain data arrives as it was when it was sent, also from oneself', () =>
     data.items.clear();
     await sim.sleep(1000);
     expect(got).toEqual([b, a].map(({ id }) => ({ from: id, data: expected })));
+  }));
+
+test('a message may hold only so many objects, since each takes far more memory than bytes', () =>
+  withPair({}, async (sim, a) => {
+    const messages = openMessages(a, 'crowd');
+    const got = record(messages, 'message');
+    // The outer array counts too.
+    for (const count of [2 ** 20 - 1, 2 ** 20]) {
+      const writer = new ByteWriter();
+      const newArray = 8 * 2 + 5;
+      writer.varint(newArray);
+      writer.varint(count);
+      writer.raw(new Uint8Array(2 * count).fill(newArray, 0, count));
+      await a.channel('crowd').send(a.id, writer.view());
+    }
+    await sim.sleep(10);
+    expect([got.map(({ data }) => data.length), a.dropped.malformed]).toEqual([[2 ** 20 - 1], 1]);
+    expect(() => messages.send(a.id, [got[0].data])).toThrow(/may hold 1048576 objects/);
   }));
 
 test.each([
