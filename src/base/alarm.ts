@@ -1,6 +1,9 @@
 // One timer that can be moved, for an owner with many deadlines.
 import type { Cancel, Clock } from './env.js';
 
+/** A timer this late means that the machine slept. */
+export const SLEPT_MS = 1000;
+
 export class Alarm {
   readonly #clock: Clock;
   readonly #ring: (lateMs: number) => void;

@@ -3,6 +3,8 @@ import type { Disk } from './disk.js';
 
 /** The largest datagram that any pipe must carry. */
 export const MAX_DATAGRAM_BYTES = 1100;
+/** A datagram is dropped rather than queued behind this much, since it would be stale before it left. */
+export const CONGESTED_BYTES = 256 * 1024;
 
 export type Cancel = () => void;
 
@@ -92,6 +94,9 @@ export interface ExchangeKey {
   /** The shared secret; undefined for a key that is malformed or would make it guessable. */
   agree(theirPublicKey: Uint8Array): Promise<Uint8Array | undefined>;
 }
+
+/** What sealing adds to a message. */
+export const TAG_BYTES = 16;
 
 /** ChaCha20-Poly1305 under one key, as in RFC 8439. */
 export interface Cipher {

@@ -55,3 +55,8 @@ export class Random {
 export function randomOf(source: { randomBytes(length: number): Uint8Array }): Random {
   return new Random(new Int32Array(Uint8Array.from(source.randomBytes(4 * RANDOM_WORDS)).buffer));
 }
+
+/** For a tag or a first serial number, which nobody else should be able to guess. */
+export function randomUint32(source: { randomBytes(length: number): Uint8Array }): number {
+  return source.randomBytes(4).reduceRight((word, byte) => 256 * word + byte, 0);
+}

@@ -1,5 +1,5 @@
 // The doctor's examination: join the hub as any peer would, then try each server that it names.
-import { onAbort } from '../base/abort.js';
+import { throwIfAborted } from '../base/abort.js';
 import { checkOption } from '../base/check.js';
 import type { IceServer } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
@@ -22,9 +22,7 @@ export async function examine(
   const webRtc = probes.webRtc();
   const findings = [greeting.finding, webRtcFinding(webRtc)];
   if (greeting.servers && webRtc !== 'off') findings.push(...(await tryServers(greeting.servers, probes, signal)));
-  onAbort(signal, 'The diagnosis', (error) => {
-    throw error;
-  })();
+  throwIfAborted(signal, 'The diagnosis');
   // Without any password or query that the address came with.
   const { protocol, host, pathname } = new URL(hub);
   const address = `${protocol}//${host}${pathname.replace(/\/$/, '')}`;

@@ -1,5 +1,5 @@
 // The hub's logic: it certifies peers, keeps their sessions, and passes what they ask to the relay or the rendezvous.
-import { Alarm } from '../base/alarm.js';
+import { Alarm, SLEPT_MS } from '../base/alarm.js';
 import { checkOption } from '../base/check.js';
 import { type DropCounts, type DropReason, Drops } from '../base/drops.js';
 import type { HubEnv, Socket, SocketEvents } from '../base/env.js';
@@ -273,7 +273,7 @@ export class HubCore {
   #sweep(lateMs: number): void {
     const nowMs = this.#env.nowMs();
     if (this.#unswept.length === 0) [this.#unswept, this.#sweptAtMs] = [[...this.#sessions].reverse(), nowMs];
-    if (lateMs > 1000) for (const session of this.#sessions) session.lastHeardMs += lateMs;
+    if (lateMs > SLEPT_MS) for (const session of this.#sessions) session.lastHeardMs += lateMs;
     const remainingMs = Math.max(0, this.#sweptAtMs + HUB_PING_EVERY_MS - nowMs);
     const pauseMs = remainingMs / Math.ceil(this.#unswept.length / SWEEP_SLICE || 1);
     for (const session of this.#unswept.splice(-SWEEP_SLICE).reverse())

@@ -1,5 +1,6 @@
 // The hub as a directory of what lies where in a virtual world, such as the groups of a store.
 import type { HubEnv } from '../base/env.js';
+import { Recent } from '../base/recent.js';
 import { Boards } from '../overlay/boards.js';
 import type { Message, ToHub } from '../wire/hub-protocol.js';
 import type { Session } from './session.js';
@@ -12,7 +13,7 @@ export class NoticeBoards {
   readonly #boards = new Boards();
   readonly #pinned = new Map<Session, Set<string>>();
   /** Outlasts the notices, so that the first to come back to an empty world learns that it is not a new one. */
-  readonly #lastPlayers = new Map<string, string>();
+  readonly #lastPlayers = new Recent<string, string>(MAX_REMEMBERED_BOARDS);
 
   constructor(env: HubEnv) {
     this.#env = env;
@@ -23,10 +24,7 @@ export class NoticeBoards {
     if (!names.has(board) && names.size >= MAX_BOARDS_PER_PEER) return;
     this.#pinned.set(session, names.add(board));
     this.#boards.pin(board, { peer: session.id, at, note }, this.#env.nowMs());
-    this.#lastPlayers.delete(board);
     this.#lastPlayers.set(board, session.holder!.player);
-    if (this.#lastPlayers.size > MAX_REMEMBERED_BOARDS)
-      this.#lastPlayers.delete(this.#lastPlayers.keys().next().value!);
   }
 
   unpin(session: Session, board: string): void {

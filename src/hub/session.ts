@@ -1,5 +1,5 @@
 // One socket to the hub, and the peer behind it once that has said hello.
-import type { HubEnv, Socket } from '../base/env.js';
+import { CONGESTED_BYTES, type HubEnv, type Socket } from '../base/env.js';
 import { toHex } from '../base/hex.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { encodeBriefly } from '../wire/codec.js';
@@ -7,8 +7,6 @@ import { FromHub, type PeerId } from '../wire/hub-protocol.js';
 import type { Holder } from './authority.js';
 import type { Share } from './shares.js';
 
-/** A relayed packet is dropped rather than queued behind this much, since it would be stale. */
-const CONGESTED_BYTES = 256 * 1024;
 /** A peer that lets this much pile up is not reading. */
 const STUCK_BYTES = 2 * 1024 * 1024;
 
@@ -35,7 +33,7 @@ export class Session {
   worked: ((answer: number | undefined) => void) | undefined;
   addressShare: Share | undefined;
   playerShare: Share | undefined;
-  /** Everything but relayed packets and pongs. */
+  /** Everything but relayed packets, pongs and a server's bookkeeping. */
   readonly requests = new TokenBucket(50, 500);
   relayed: TokenBucket | undefined;
   /** Since the host was last told. */

@@ -6,12 +6,11 @@
 // It takes one round trip, and neither end needs to know the other's key beforehand. The first message proves nothing:
 // the responder knows who called only when something arrives under the new keys.
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { Cipher, ExchangeKey, LinkCrypto } from '../base/env.js';
+import { type Cipher, type ExchangeKey, type LinkCrypto, TAG_BYTES } from '../base/env.js';
 
 /** Exactly as long as a hash, so it is used as it stands. */
 const PROTOCOL_NAME = 'Noise_IX_25519_ChaChaPoly_SHA256';
 const KEY_BYTES = 32;
-export const TAG_BYTES = 16;
 const NOTHING = new Uint8Array();
 
 export interface Party {

@@ -1,6 +1,7 @@
 // What one peer knows of round trips: its own coordinate, and the pairs that it has measured. It touches no network.
 import type { Env } from '../base/env.js';
 import { type Random, randomOf } from '../base/random.js';
+import { Recent } from '../base/recent.js';
 import type { PeerId } from '../wire/certificate.js';
 import {
   chordMs,
@@ -35,7 +36,7 @@ export class Locator {
   coordinate = NOWHERE;
   readonly #random: Random;
   /** Oldest first. */
-  readonly #samples = new Map<PeerId, Sample>();
+  readonly #samples = new Recent<PeerId, Sample>(MAX_SAMPLES);
   #home: Coordinate | undefined;
 
   constructor(random: Random) {
@@ -55,9 +56,7 @@ export class Locator {
 
   /** For many measurements at once, with one `refit` after them. */
   remember(peer: PeerId, coordinate: Coordinate, rttMs: number): void {
-    this.#samples.delete(peer);
     this.#samples.set(peer, { coordinate, rttMs });
-    if (this.#samples.size > MAX_SAMPLES) this.#samples.delete(this.#samples.keys().next().value!);
   }
 
   refit(): void {

@@ -3,13 +3,13 @@ import { checkOption } from '../base/check.js';
 import { clockOf, type ClockSource } from '../base/clock-source.js';
 import type { Clock } from '../base/env.js';
 import type { PlaymeshError } from '../base/errors.js';
+import { randomUint32 } from '../base/random.js';
 import { defineGame } from '../game/define.js';
 import type { Fields, Game, InputSource, Scalars } from '../game/types.js';
 import { LocalSeats } from '../sync/local-seats.js';
 import { Recorder } from '../sync/replay/recorder.js';
 import { Stage } from '../sync/stage.js';
 import { newStint } from '../sync/stint.js';
-import { ByteReader } from '../wire/bytes.js';
 import { MAX_PROFILE_BYTES, MAX_SETTINGS_BYTES, PEER_ID_BYTES } from '../wire/hub-protocol.js';
 import { encodeWithin } from '../wire/within.js';
 import { BaseMatch } from './base-match.js';
@@ -46,7 +46,7 @@ export function startLocalMatch<I extends Scalars, S extends Fields>(
 ): Match<I, S> {
   checkOption.object('The options of localMatch', options, ['input', 'settings', 'profile', 'seed', 'clock', 'record']);
   const sources = sourcesOf(defineGame(game), options.input);
-  const { seed = new ByteReader(env.randomBytes(4)).u32(), record = false } = options;
+  const { seed = randomUint32(env), record = false } = options;
   checkOption.integer('seed', seed, 0, Number.MAX_SAFE_INTEGER);
   checkOption.oneOf('record', record, [true, false]);
   const clock = options.clock === undefined ? env : clockOf(options.clock);

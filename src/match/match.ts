@@ -1,14 +1,14 @@
 // A player's match. It is in play, or entering, or for a moment both: a peer that gives way after a split keeps its
 // own timeline until the other side's keyframe has come.
+import { SLEPT_MS } from '../base/alarm.js';
 import { PlaymeshError } from '../base/errors.js';
+import { randomUint32 } from '../base/random.js';
 import type { Game, InputSource, Scalars } from '../game/types.js';
-import { SLEPT_MS } from '../peer/connections.js';
 import type { PeerCore } from '../peer/peer.js';
 import { rosterOf } from '../sync/announcer.js';
 import { guessWith } from '../sync/guesser.js';
 import { LocalSeats } from '../sync/local-seats.js';
 import type { Stint } from '../sync/stint.js';
-import { ByteReader } from '../wire/bytes.js';
 import type { Message, PeerId } from '../wire/hub-protocol.js';
 import type { Knock } from './door.js';
 import { Entrance } from './entrance.js';
@@ -170,7 +170,7 @@ export class PlayerMatch extends OnlineMatch {
   }
 
   #randomId(): number {
-    return new ByteReader(this.venue.peer.env.randomBytes(4)).u32();
+    return randomUint32(this.venue.peer.env);
   }
 
   #play(own: Stint): void {

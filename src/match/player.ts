@@ -1,7 +1,7 @@
 // This peer in play, for one stint. Each frame it reads inputs, brings the timeline up to date, and sends.
+import { SLEPT_MS } from '../base/alarm.js';
 import { PlaymeshError } from '../base/errors.js';
 import type { Scalars } from '../game/types.js';
-import { SLEPT_MS } from '../peer/connections.js';
 import { LOG_REACH_TICKS } from '../sync/limits.js';
 import type { LocalSeats } from '../sync/local-seats.js';
 import type { Stint } from '../sync/stint.js';

@@ -1,7 +1,7 @@
 // A spectator's match. It plays confirmed ticks only, a little behind its feed, and passes that on to later spectators.
+import { SLEPT_MS } from '../base/alarm.js';
 import { PlaymeshError } from '../base/errors.js';
 import type { Game } from '../game/types.js';
-import { SLEPT_MS } from '../peer/connections.js';
 import type { PeerCore } from '../peer/peer.js';
 import { rosterOf } from '../sync/announcer.js';
 import { LocalSeats } from '../sync/local-seats.js';

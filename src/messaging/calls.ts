@@ -1,14 +1,15 @@
 // What requests and transfers share: calls under one name, in both directions, with their bounds and their endings.
-import { onAbort } from '../base/abort.js';
+import { onAbort, throwIfAborted } from '../base/abort.js';
 import { checkOption } from '../base/check.js';
 import type { DropReason } from '../base/drops.js';
 import type { Cancel } from '../base/env.js';
 import { PlaymeshError, show, wrapThrown } from '../base/errors.js';
 import { isHex } from '../base/hex.js';
+import { randomUint32 } from '../base/random.js';
 import { DAY_MS } from '../base/time.js';
 import { MAX_LANE_NAME_LENGTH } from '../link/limits.js';
 import type { PeerCore } from '../peer/peer.js';
-import { ByteReader, copyOf } from '../wire/bytes.js';
+import { copyOf } from '../wire/bytes.js';
 import { decode, encode } from '../wire/codec.js';
 import { PEER_ID_BYTES, type PeerId } from '../wire/hub-protocol.js';
 import { Call, errorOf, type Failure, MAX_BODY_BYTES, ToCallee, ToCaller } from './call.js';
@@ -64,7 +65,7 @@ export class Calls {
       throw new PlaymeshError('bad-option', `${show(name)} is open already. Share that object, or close it first.`);
     }
     // A late reply to an earlier use of this name must not pass for a reply to this one.
-    this.#nextId = new ByteReader(core.env.randomBytes(4)).u32();
+    this.#nextId = randomUint32(core.env);
     this.#cleanups = [
       core.connections.listen(this.#callerLane, (from, data) => this.#fromCallee(from, decode(ToCaller, data))),
       core.beforeClose(() => this.close()),
@@ -76,9 +77,7 @@ export class Calls {
     checkOption.that(isHex(to, PEER_ID_BYTES), 'The receiver', 'the id of a peer', to);
     checkOption.signal('signal', signal);
     const what = `The ${this.#title} to ${to}`;
-    onAbort(signal, what, (error) => {
-      throw error;
-    })();
+    throwIfAborted(signal, what);
     const { line, outgoing } = this.#partner(to);
     const lane = line.lane(this.calleeLane, this.#priority);
     if (outgoing.size >= this.#kind.maxPerPeer || lane.pendingBytes > MAX_PENDING_BYTES) {

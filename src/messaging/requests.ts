@@ -3,7 +3,7 @@ import { checkOption } from '../base/check.js';
 import { PlaymeshError } from '../base/errors.js';
 import { coreOf } from '../peer/peer.js';
 import type { Peer, PeerId } from '../peer/types.js';
-import { encodeValue } from '../wire/value.js';
+import { encodeWithin } from '../wire/within.js';
 import { MAX_BODY_BYTES } from './call.js';
 import { type CallKind, Calls, MAX_TIMEOUT_MS } from './calls.js';
 import { parserOf, type Validator } from './validate.js';
@@ -72,8 +72,5 @@ export function openRequests<Data = unknown, Reply = unknown>(
 }
 
 function bodyOf(value: unknown, name: string): Uint8Array {
-  const body = encodeValue(value, name);
-  if (body.length <= MAX_BODY_BYTES) return body;
-  const problem = `The ${name} takes ${body.length} bytes, and at most ${MAX_BODY_BYTES} fit`;
-  throw new PlaymeshError('too-large', `${problem}. Use openTransfers for it.`);
+  return encodeWithin(value, name, MAX_BODY_BYTES, 'Use openTransfers for it');
 }

@@ -1,10 +1,10 @@
 // Bytes of any amount, sent at the pace of their reader.
 import { checkOption } from '../base/check.js';
-import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { wrapThrown } from '../base/errors.js';
 import { coreOf } from '../peer/peer.js';
 import type { Peer, PeerId } from '../peer/types.js';
 import { decode, encode } from '../wire/codec.js';
-import { encodeValue } from '../wire/value.js';
+import { encodeWithin } from '../wire/within.js';
 import { type CallKind, Calls, MAX_TIMEOUT_MS } from './calls.js';
 import type { Lane } from './line.js';
 import { MAX_META_BYTES, Offer, type TransferProgress } from './transfer-format.js';
@@ -65,7 +65,8 @@ export function openTransfers<Meta = unknown>(
       const size = sendOptions.size ?? (source instanceof Uint8Array ? source.length : undefined);
       checkOption.integer('size', size ?? 0, 0, Number.MAX_SAFE_INTEGER);
       checkOption.callback('onProgress', onProgress);
-      const offer = offerOf(size, meta);
+      const advice = 'Put the rest in the transfer itself';
+      const offer = encode(Offer, { size, meta: encodeWithin(meta, 'meta', MAX_META_BYTES, advice) });
       const pieces = piecesOf(source);
       try {
         const call = calls.start(to, offer, signal);
@@ -98,11 +99,4 @@ export function openTransfers<Meta = unknown>(
     },
     close: () => calls.close(),
   };
-}
-
-function offerOf(size: number | undefined, value: unknown): Uint8Array {
-  const meta = encodeValue(value, 'meta');
-  if (meta.length <= MAX_META_BYTES) return encode(Offer, { size, meta });
-  const problem = `meta takes ${meta.length} bytes, and at most ${MAX_META_BYTES} fit`;
-  throw new PlaymeshError('too-large', `${problem}. Put the rest in the transfer itself.`);
 }

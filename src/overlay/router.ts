@@ -1,7 +1,7 @@
 // Carries a request to the root of a key, or by several routes to all who are near it. The answer returns the way that
 // the request came, so neither needs a new link.
+import { randomUint32 } from '../base/random.js';
 import type { PeerId } from '../wire/certificate.js';
-import { ByteReader } from '../wire/bytes.js';
 import { decode, encode, type ValueOf } from '../wire/codec.js';
 import type { Exchange } from './exchange.js';
 import type { Neighbours } from './neighbours.js';
@@ -98,7 +98,7 @@ export class Router {
     request: NoInfer<Request>,
     { routes, width, reach }: Breadth,
   ): Promise<Reply[]> {
-    const id = new ByteReader(this.#exchange.env.randomBytes(4)).u32();
+    const id = randomUint32(this.#exchange.env);
     const carried = { key, hops: 0, patienceMs: SEARCH_PATIENCE_MS, code: procedure.code };
     const found = await this.#spread(
       { ...carried, body: encode(procedure.request, request), id, width, reach },

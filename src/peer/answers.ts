@@ -1,12 +1,13 @@
 // The answering end of handshakes. A call proves nothing, since anyone can replay one, so it makes no link and ends
 // none. Its answer is only remembered for a while, until the caller shows the keys by sealing something.
+import { randomUint32 } from '../base/random.js';
 import { readCall, writeAnswer } from '../identity/noise.js';
 import { copyOf, isSameBytes } from '../wire/bytes.js';
 import type { PeerId } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import type { Message } from '../wire/hub-protocol.js';
 import { type Envelope, Greeting } from '../wire/peer-protocol.js';
-import { type HandshakeParts, newParty, newTag, ownGreeting, type Session, sessionOf } from './handshake.js';
+import { type HandshakeParts, newParty, ownGreeting, type Session, sessionOf } from './handshake.js';
 import { HUB, type Via } from './relays.js';
 
 const REMEMBER_MS = 15_000;
@@ -82,7 +83,7 @@ export class Answers {
       answer.reply = { type: 'refusal', tag: call.tag, flaw };
       return this.#parts.refused(peer, flaw);
     }
-    const tag = newTag(this.#parts);
+    const tag = randomUint32(this.#parts.env);
     const party = await newParty(this.#parts, peer, hub.id, call.tag);
     const written = await writeAnswer(party, call.handshake, ownGreeting(this.#parts, tag));
     if (written === undefined) return drops.count('malformed');

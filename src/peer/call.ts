@@ -1,9 +1,10 @@
 // The calling end of a handshake. It tries its introducer or the hub, and then neighbours, until one of them brings an answer.
+import { randomUint32 } from '../base/random.js';
 import { type Party, readAnswer, writeCall } from '../identity/noise.js';
 import type { Flaw, PeerId } from '../wire/certificate.js';
 import { decode } from '../wire/codec.js';
 import { Greeting } from '../wire/peer-protocol.js';
-import { type HandshakeParts, newParty, newTag, ownGreeting, type Session, sessionOf } from './handshake.js';
+import { type HandshakeParts, newParty, ownGreeting, type Session, sessionOf } from './handshake.js';
 import { HUB, type Neighbour, type Via } from './relays.js';
 
 /** With the round trip by way of the hub, the wait before the first repeat. Further ones wait longer. */
@@ -149,7 +150,7 @@ export class Call {
   }
 
   async #begin(): Promise<void> {
-    const attempt: Attempt = (this.#attempt = { tag: newTag(this.#parts), checking: new Set() });
+    const attempt: Attempt = (this.#attempt = { tag: randomUint32(this.#parts.env), checking: new Set() });
     const party = await newParty(this.#parts, this.#parts.hub.id, this.#owner.peer, attempt.tag);
     attempt.made = { party, handshake: writeCall(party, ownGreeting(this.#parts, attempt.tag)) };
     if (this.#attempt === attempt) this.hurry();

@@ -1,6 +1,6 @@
 // All the links of one peer: at most one to each other peer, under one budget and one timer.
 import { Agenda } from '../base/agenda.js';
-import { Alarm } from '../base/alarm.js';
+import { Alarm, SLEPT_MS } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
@@ -23,8 +23,6 @@ const USUAL_MAX_LINKS = 256;
 const MOST_LINKS = 4096;
 /** What all links together may hold of messages that they cannot deliver yet. Beyond it the greediest is closed. */
 const MAX_HELD_BYTES_PER_PEER = 192 * 1024 * 1024;
-/** A timer this late means that the machine slept. */
-export const SLEPT_MS = 1000;
 const DRAIN_CHECK_MS = 10;
 const WEIGH_EVERY_MS = 100;
 

@@ -2,7 +2,6 @@
 import type { Drops } from '../base/drops.js';
 import { type Env, type Transport, TRANSPORTS } from '../base/env.js';
 import type { Ciphers, Party } from '../identity/noise.js';
-import { ByteReader } from '../wire/bytes.js';
 import { type Certificate, type Flaw, KEY_BYTES, type PeerId, peerId } from '../wire/certificate.js';
 import { encodeBriefly, struct, text, u32 } from '../wire/codec.js';
 import { Greeting } from '../wire/peer-protocol.js';
@@ -32,10 +31,6 @@ export interface HandshakeParts {
 
 /** Ties a handshake to its two ends and to the tag that its envelopes bear, so that no relay can change those. */
 const Prologue = struct({ purpose: text(32), caller: peerId, callee: peerId, tag: u32 });
-
-export function newTag({ env }: HandshakeParts): number {
-  return new ByteReader(env.randomBytes(4)).u32();
-}
 
 export async function newParty(
   { env, hub }: HandshakeParts,

@@ -1,12 +1,12 @@
 // A peer's dealings with the hub: it proves its player, gets its certificate, and learns whom to trust.
 import { onAbort } from '../base/abort.js';
 import type { Drops } from '../base/drops.js';
-import type { Env } from '../base/env.js';
+import { CONGESTED_BYTES, type Env } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
+import { randomUint32 } from '../base/random.js';
 import type { Credentials } from '../identity/credentials.js';
 import { Judge } from '../identity/judge.js';
 import { work } from '../identity/work.js';
-import { ByteReader } from '../wire/bytes.js';
 import {
   type Dismissal,
   type FromHub,
@@ -16,9 +16,6 @@ import {
   WIRE_VERSION,
 } from '../wire/hub-protocol.js';
 import { HubSocket } from './hub-socket.js';
-
-/** A relayed packet is dropped rather than queued behind this much, since it would be stale. */
-const CONGESTED_BYTES = 256 * 1024;
 
 const DISMISSALS: Record<Dismissal, [code: string, message: string]> = {
   full: ['hub-full', 'The hub has no room for another peer. Try later.'],
@@ -60,7 +57,7 @@ export class HubClient {
     this.credentials = credentials;
     this.#drops = drops;
     this.judge = new Judge(env);
-    this.#incarnation = new ByteReader(env.randomBytes(4)).u32();
+    this.#incarnation = randomUint32(env);
     this.#socket = new HubSocket(env, drops, {
       message: (message) => this.#receive(message),
       lost: () => this.#lost(),

@@ -1,5 +1,5 @@
 // A socket to the hub that comes back by itself. It notices silence, and retries with backoff.
-import { Alarm } from '../base/alarm.js';
+import { Alarm, SLEPT_MS } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import type { Env, Socket } from '../base/env.js';
 import { decode, encodeBriefly } from '../wire/codec.js';
@@ -118,7 +118,7 @@ export class HubSocket {
 
   #checkDeadline(lateMs: number): void {
     // After a sleep, what the hub sent meanwhile may still be waiting to be read.
-    if (lateMs > 1000 && this.current) this.#setDeadline(GREETING_TIMEOUT_MS);
+    if (lateMs > SLEPT_MS && this.current) this.#setDeadline(GREETING_TIMEOUT_MS);
     else if (this.#env.nowMs() < this.#deadlineMs) this.#alarm.by(this.#deadlineMs);
     else if (this.current) this.lose();
     else this.connect();

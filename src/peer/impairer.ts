@@ -1,7 +1,7 @@
 // Latency and loss that a developer adds on purpose.
 import { checkOption } from '../base/check.js';
 import type { Env } from '../base/env.js';
-import { Random } from '../base/random.js';
+import { type Random, randomOf } from '../base/random.js';
 import { copyOf } from '../wire/bytes.js';
 import type { Impairment } from './types.js';
 
@@ -25,7 +25,7 @@ export class Impairer {
   private constructor(env: Env, impairment: Required<Impairment>) {
     this.#env = env;
     this.#impairment = impairment;
-    this.#random = new Random(new Int32Array(copyOf(env.randomBytes(16)).buffer));
+    this.#random = randomOf(env);
   }
 
   pass(packet: Uint8Array, onward: (packet: Uint8Array) => void): void {

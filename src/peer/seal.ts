@@ -1,6 +1,7 @@
 // Encrypts what one link sends, and opens what it receives at most once. A sealed datagram is a counter, which is the
 // nonce, and then the ciphertext with its tag.
 import type { DropReason } from '../base/drops.js';
+import { TAG_BYTES } from '../base/env.js';
 import { type Ciphers, nonceOf } from '../identity/noise.js';
 import { ReplayWindow } from '../link/replay-window.js';
 import { ByteReader, ByteWriter } from '../wire/bytes.js';
@@ -13,7 +14,6 @@ export type Stream = typeof PACKETS | typeof PROBES;
 export const PACKETS = 0;
 export const PROBES = 1;
 
-const TAG_BYTES = 16;
 /** Written anew for each packet. */
 const nonce = /* @__PURE__ */ nonceOf(0);
 

@@ -1,13 +1,12 @@
 // The end that runs the game: it is listed under a code, lets guests into slots, and takes their input.
 import { onAbort } from '../base/abort.js';
-import { Alarm } from '../base/alarm.js';
+import { Alarm, SLEPT_MS } from '../base/alarm.js';
 import { checkOption } from '../base/check.js';
 import { Listeners } from '../base/emitter.js';
 import type { Cancel } from '../base/env.js';
 import { PlaymeshError, show, wrapThrown } from '../base/errors.js';
 import { toHex } from '../base/hex.js';
 import type { InputSource, Scalars } from '../game/types.js';
-import { SLEPT_MS } from '../peer/connections.js';
 import { Listing } from '../peer/listing.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../peer/types.js';

@@ -1,15 +1,14 @@
 // Stand-ins for the cryptography of links, which thousands of peers in one process cannot afford. They are NOT secure.
 // They only have the sizes of the real things, and fail as those do when a key is wrong or a byte has been changed.
-import type { Cipher, LinkCrypto } from '../base/env.js';
+import { type Cipher, type LinkCrypto, TAG_BYTES } from '../base/env.js';
 import { mix } from '../base/hash.js';
 import { Random, RANDOM_WORDS } from '../base/random.js';
 import { SHORT_LIVED } from '../base/slab.js';
-import { TAG_BYTES } from '../identity/noise.js';
+import { SIGNATURE_BYTES } from '../identity/key-formats.js';
 import { portableEd25519 } from '../identity/portable-curves.js';
 import { isSameBytes } from '../wire/bytes.js';
 
 const HASH_BYTES = 32;
-const SIGNATURE_BYTES = 64;
 const NOTHING = new Uint8Array();
 
 const state = new Int32Array(RANDOM_WORDS);

@@ -9,6 +9,7 @@
 // enumerable string keys of an object, and only the items of other containers, are data.
 
 import { PlaymeshError, show } from '../base/errors.js';
+import { unzigzag, zigzag } from './bits.js';
 import { ByteReader, ByteWriter } from './bytes.js';
 
 const SIMPLE = 0; // detail: an index into SIMPLE_VALUES
@@ -178,7 +179,7 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
 
   function writeNumber(number: number): void {
     if (Number.isInteger(number) && Math.abs(number) <= MAX_INTEGER && !Object.is(number, -0)) {
-      return head(INTEGER, number < 0 ? -2 * number - 1 : 2 * number);
+      return head(INTEGER, zigzag(number));
     }
     head(NUMERAL, FLOAT);
     writer.f64(number);
@@ -254,7 +255,7 @@ export function decodeValue(
         if (detail >= SIMPLE_VALUES.length || (SIMPLE_VALUES[detail] === HOLE && !mayBeHole)) return reader.fail();
         return SIMPLE_VALUES[detail];
       case INTEGER:
-        return detail % 2 === 0 ? detail / 2 : -(detail + 1) / 2;
+        return unzigzag(detail);
       case NUMERAL:
         if (detail === FLOAT) return reader.f64();
         if (detail > NEGATIVE_BIGINT) return reader.fail();

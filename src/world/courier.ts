@@ -3,12 +3,12 @@
 // A sender reaches those that it knows of along their feeds. An event that must reach all also *spreads*: each peer in the
 // circle hands it to its enclosing neighbours there, and the Delaunay graph of the points in a circle is connected.
 import { PlaymeshError } from '../base/errors.js';
+import { randomUint32 } from '../base/random.js';
 import { Rations } from '../base/rations.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerId } from '../peer/types.js';
 import { type Circle, distance, leastOf } from '../space/geometry.js';
-import { ByteReader } from '../wire/bytes.js';
 import { decode, encode } from '../wire/codec.js';
 import type { Message } from '../wire/hub-protocol.js';
 import { decodeValue } from '../wire/value.js';
@@ -53,7 +53,7 @@ export class Courier {
   constructor(parts: EntranceParts, owner: CourierOwner) {
     this.#parts = parts;
     this.#owner = owner;
-    this.#nextSerial = new ByteReader(parts.peer.env.randomBytes(4)).u32();
+    this.#nextSerial = randomUint32(parts.peer.env);
     this.#stopListening = [true, false].map((reliable) =>
       parts.peer.connections.listen(this.#laneName(reliable), (from, data) => {
         owner.run(() => this.#receive(from, data, reliable));

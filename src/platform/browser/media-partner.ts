@@ -3,11 +3,11 @@ import type { Listeners } from '../../base/emitter.js';
 import type { Cancel, IceServer } from '../../base/env.js';
 import { PlaymeshError } from '../../base/errors.js';
 import { Queue } from '../../base/queue.js';
+import { randomUint32 } from '../../base/random.js';
 import { TokenBucket } from '../../base/token-bucket.js';
 import { Line } from '../../messaging/line.js';
 import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
-import { ByteReader } from '../../wire/bytes.js';
 import { encode } from '../../wire/codec.js';
 import { MediaConnection } from './media-connection.js';
 import { KINDS, type MediaEvents, MediaMessage, type Presence, type Slots, type Tune } from './media-types.js';
@@ -98,7 +98,7 @@ export class MediaPartner {
   #begin(): void {
     const { connections, env } = this.#parts.core;
     this.#cancelRetry?.();
-    this.#session = new ByteReader(env.randomBytes(4)).u32();
+    this.#session = randomUint32(env);
     try {
       this.#line = new Line(connections, this.#peer, () => this.#fail('link-lost', 'its link was lost'));
     } catch {

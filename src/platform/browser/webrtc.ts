@@ -1,9 +1,7 @@
 // A pipe over WebRTC: one data channel that neither orders nor resends, since the link above it does both.
-import type { Dial, Pipe, PipeEvents } from '../../base/env.js';
+import { CONGESTED_BYTES, type Dial, type Pipe, type PipeEvents } from '../../base/env.js';
 import { Negotiation } from './negotiation.js';
 
-/** A packet that would wait behind this much is stale before it leaves. */
-const CONGESTED_BYTES = 256 * 1024;
 /** Not every browser says when it moves to another pair of candidates. Most moves come soon after the start. */
 const FIRST_LOOK_MS = 100;
 const RAREST_LOOK_MS = 3000;

@@ -10,13 +10,12 @@ import {
   sign,
   verify,
 } from 'node:crypto';
-import type { Cipher, Ed25519, LinkCrypto } from '../../base/env.js';
+import { type Cipher, type Ed25519, type LinkCrypto, TAG_BYTES } from '../../base/env.js';
 import { portableHashes } from '../../identity/portable-hashes.js';
 import { type Curve, pkcs8Of } from '../../identity/key-formats.js';
 import { loadSodiumCipher } from './sodium.js';
 
 const CIPHER = 'chacha20-poly1305';
-const TAG_BYTES = 16;
 const CIPHER_OPTIONS = { authTagLength: TAG_BYTES };
 
 export const nodeEd25519: Ed25519 = {

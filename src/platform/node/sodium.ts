@@ -1,10 +1,9 @@
 // ChaCha20-Poly1305 from libsodium. Node's own sets up a stream for every packet, which costs more than the encrypting.
 import { createRequire } from 'node:module';
-import { type Cipher, MAX_DATAGRAM_BYTES } from '../../base/env.js';
+import { type Cipher, MAX_DATAGRAM_BYTES, TAG_BYTES } from '../../base/env.js';
 import { Slab } from '../../base/slab.js';
 
 const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 
 type Bytes = Uint8Array;
 

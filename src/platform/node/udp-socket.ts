@@ -2,15 +2,13 @@
 import { createSocket, type Socket, type SocketOptions } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
-import { MAX_DATAGRAM_BYTES } from '../../base/env.js';
+import { CONGESTED_BYTES, MAX_DATAGRAM_BYTES } from '../../base/env.js';
 import type { Endpoint } from '../../wire/stun.js';
 import { formatIp, parseIp } from './addresses.js';
 
 /** The usual default holds a hundred datagrams, which one burst fills while the process computes a tick. */
 const RECEIVE_BUFFER_BYTES = 4 * 1024 * 1024;
 const SEND_BUFFER_BYTES = 1024 * 1024;
-/** A datagram that would wait behind this much more is stale before it leaves. */
-const CONGESTED_BYTES = 256 * 1024;
 
 /** An endpoint as one socket spells it, so that sending and receiving convert nothing. */
 export interface Remote {

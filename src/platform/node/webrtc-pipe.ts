@@ -1,14 +1,12 @@
 // A pipe from Node to a browser, over node-datachannel. Native code sees only what was checked and rewritten here.
 import type { DataChannel, PeerConnection, RtcConfig } from 'node-datachannel';
-import type { Dial, Pipe, PipeEvents } from '../../base/env.js';
+import { CONGESTED_BYTES, type Dial, type Pipe, type PipeEvents } from '../../base/env.js';
 import { parseCandidate, SIGNAL_KINDS, withoutAddresses } from '../browser/ice-signals.js';
 import { mayDial, parseIp } from './addresses.js';
 import { udpServersOf } from './ice-urls.js';
 import type { UdpSettings } from './udp-port.js';
 import { loadWebRtc, type WebRtcModule } from './webrtc-module.js';
 
-/** A packet that would wait behind this much is stale before it leaves. */
-const CONGESTED_BYTES = 256 * 1024;
 const MAX_MESSAGE_BYTES = 4096;
 const MAX_CANDIDATES = 16;
 /** Asking which candidates are in use takes a lock in native code, so the answer is kept this long. */
