@@ -1,5 +1,6 @@
 // `defineGame`, and what tells one game from another.
 import { hashText } from '../base/hash.js';
+import type { Term } from '../wire/hub-protocol.js';
 import { checkField, checkScalar, checkSchema, type FieldType } from './t.js';
 import type { Fields, Game, Scalars } from './types.js';
 
@@ -49,6 +50,11 @@ export function identityOf(game: Game): Record<string, string> {
     'input schema': digest(game.input),
     'state schema': digest(game.state),
   };
+}
+
+/** The identity in the form that the hub and a room's host compare. */
+export function termsOf(game: Game): Term[] {
+  return Object.entries(identityOf(game)).map(([name, value]) => ({ name, value, stated: true }));
 }
 
 function describe(fields: Fields): string {

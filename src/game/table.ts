@@ -1,6 +1,6 @@
 // A table: rows of scalars, stored by column in flat memory.
 import { PlaymeshError, show } from '../base/errors.js';
-import type { Allocate, Request } from './memory.js';
+import { type Allocate, FlatMemory, type Request } from './memory.js';
 import { cellProperty, type Column } from './scalars.js';
 import type { Columns } from './t.js';
 import type { Rows, Scalars } from './types.js';
@@ -37,6 +37,11 @@ export class FlatTable implements Rows<Scalars> {
   static requests(capacity: number, columns: Columns): Request[] {
     const cells = Object.values(columns).map((type): Request => [type.Column, capacity]);
     return [[Int32Array, 1], [Int32Array, liveWords(capacity)], [Uint32Array, capacity], ...cells];
+  }
+
+  /** One with memory of its own, outside any state. */
+  static alone(name: string, capacity: number, columns: Columns): FlatTable {
+    return new FlatTable(name, capacity, columns, new FlatMemory(FlatTable.requests(capacity, columns)).allocate);
   }
 
   static partsOf(table: FlatTable): TableParts {

@@ -1,5 +1,4 @@
 // A player's side of the network: it sends this stint's inputs to every opponent, and puts theirs in the log.
-import type { DropReason } from '../base/drops.js';
 import type { Command } from '../game/runner.js';
 import { LOG_REACH_TICKS } from '../sync/limits.js';
 import type { Audience } from '../sync/local-seats.js';
@@ -145,7 +144,8 @@ export class Exchange implements Table, Audience, OpponentHandlers {
     if (notice !== undefined && this.#handle(from, notice)) return true;
     // Notices build on each other, so nothing can follow one that is refused.
     this.giveUpOn([from]);
-    return this.#drop('malformed');
+    this.venue.peer.drops.count('malformed');
+    return false;
   }
 
   echo(from: Opponent, data: Uint8Array): boolean {
@@ -215,11 +215,6 @@ export class Exchange implements Table, Audience, OpponentHandlers {
         .commands(first, log.commandCount)
         .forEach((command, offset) => opponent.tell({ type: 'command', index: first + offset, ...command }));
     }
-  }
-
-  #drop(reason: DropReason): false {
-    this.venue.peer.drops.count(reason);
-    return false;
   }
 }
 

@@ -163,7 +163,8 @@ export class Feeds {
     const { stage } = this.#venue;
     const { history } = stage.timeline;
     const { attempt, applicant } = feed.ask;
-    if (feed.generation !== stage.generation || history.hashAt(feed.ticks) === undefined) {
+    const isInReach = feed.ticks >= history.ticks - LOG_REACH_TICKS && history.hashAt(feed.ticks) !== undefined;
+    if (feed.generation !== stage.generation || !isInReach) {
       // A spectator who was there from the start sees it all.
       const first = history.anchorBefore(0);
       const moment =

@@ -130,7 +130,9 @@ export class Inquiry {
     });
     // Where the state of that tick is gone and the fault did not come again, its traces are in the latest state.
     const paths = isOriginal ? [] : differingPaths(state, state.decode(latestBytes)!, history.newest.snapshot);
-    const inputs = log.stints.filter((stint) => stint.covers(tick) && tick >= stint.firstTick);
+    // Another's hashes can point to a tick that the log has forgotten by now.
+    const isInReach = tick >= history.ticks - LOG_REACH_TICKS;
+    const inputs = log.stints.filter((stint) => isInReach && stint.covers(tick) && tick >= stint.firstTick);
     const commonTicks = Math.min(
       ...this.#witnesses.map(({ hashes }) => (hashes ? hashes.firstTicks + hashes.hashes.length - 1 : Infinity)),
     );

@@ -2,7 +2,7 @@
 import { onAbort } from '../base/abort.js';
 import { checkOption } from '../base/check.js';
 import { PlaymeshError } from '../base/errors.js';
-import { defineGame } from '../game/define.js';
+import { defineGame, termsOf } from '../game/define.js';
 import type { Fields, Game, Scalars } from '../game/types.js';
 import { coreOf, type PeerCore } from '../peer/peer.js';
 import type { Peer } from '../peer/types.js';
@@ -15,7 +15,7 @@ import { PlayerMatch } from './match.js';
 import type { OnlineMatch } from './online-match.js';
 import { checkCode, checkMatchOptions, seatCountOf, sourcesOf } from './options.js';
 import { hubError } from './refusals.js';
-import { gameTerms, ruleTerms } from './rules.js';
+import { ruleTerms } from './rules.js';
 import { SpectatorMatch } from './spectator.js';
 import type { JoinMatchOptions, Match } from './types.js';
 
@@ -37,7 +37,7 @@ export async function joinMatch<I extends Scalars, S extends Fields>(
   }
   const application = {
     code,
-    terms: [...gameTerms(game), ...ruleTerms(options, minPlayers)],
+    terms: [...termsOf(game), ...ruleTerms(options, minPlayers)],
     startsAt: minPlayers,
     capacity: seatCountOf(game),
     invited: peers,
@@ -60,7 +60,7 @@ export async function watchMatch<I extends Scalars, S extends Fields>(
   const nothing = new Uint8Array();
   const application = {
     code: options.code,
-    terms: gameTerms(defineGame(game)),
+    terms: termsOf(defineGame(game)),
     startsAt: 0,
     capacity: seatCountOf(game),
     invited: [],

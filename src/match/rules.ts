@@ -1,8 +1,6 @@
 // The rules of a match as terms, which the hub can compare without understanding them.
 import { hashBytes } from '../base/hash.js';
 import { DAY_MS } from '../base/time.js';
-import { identityOf } from '../game/define.js';
-import type { Game } from '../game/types.js';
 import type { PeerId, Term } from '../wire/hub-protocol.js';
 import { encodeValue } from '../wire/value.js';
 import type { MatchRules, Sync } from './types.js';
@@ -31,10 +29,6 @@ export interface Rules {
   readonly record: boolean;
   readonly ranked: boolean;
   readonly invited: readonly PeerId[];
-}
-
-export function gameTerms(game: Game): Term[] {
-  return Object.entries(identityOf(game)).map(([name, value]) => ({ name, value, stated: true }));
 }
 
 /** `minPlayers` is the number to use if the caller gave none. */

@@ -1,4 +1,5 @@
 // Commit and reveal, for lockstep: an input is shown only once every other player is bound to theirs for that tick.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { Queue } from '../base/queue.js';
 import { LOG_REACH_TICKS, MAX_LAG_TICKS } from '../sync/limits.js';
@@ -29,10 +30,6 @@ interface Progress {
 /** The tail names its stint and tick, so a commitment cannot be copied and passed off as one's own. */
 function digestOf({ salt, tail }: Reveal): Uint8Array {
   return sha256.create().update(salt).update(tail).digest().slice(0, DIGEST_BYTES);
-}
-
-function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
-  return a.length === b.length && a.every((byte, index) => byte === b[index]);
 }
 
 export class Sealing {
@@ -94,7 +91,7 @@ export class Sealing {
     const tick = bound - digests.length;
     if (reveal.tick !== tick || digests.length === 0) return true;
     const tail = decode(Tail, reveal.tail);
-    if (!sameBytes(digests.shift()!, digestOf(reveal))) return false;
+    if (!equalBytes(digests.shift()!, digestOf(reveal))) return false;
     const isThatTick = tail?.stint === from.stint.id && tail.from === tick && tail.count === 1;
     return isThatTick && absorbTail(log, from.stint, tail, timeline.confirmedTicks);
   }

@@ -4,8 +4,6 @@ import { chordOf, followsCorner } from './chords.js';
 import { bounded, secondsInto, termOf } from './terms.js';
 import type { MotionModel } from './types.js';
 
-export { MAX_TERMS } from './terms.js';
-
 // Nothing keeps one acceleration for long, and a parabola runs away. After this the course goes straight on.
 const MAX_ACCELERATING_SECONDS = 1;
 // More than this, in radians from one chord to the next, is a bounce or a corner rather than a curve.

@@ -1,9 +1,7 @@
 // This player's commands, numbered in the order issued. Played ones are kept a while, since a new host may lack them.
-import { checkOption } from '../base/check.js';
-import { PlaymeshError } from '../base/errors.js';
 import { TokenBucket } from '../base/token-bucket.js';
-import { MAX_COMMAND_BYTES, MAX_COMMAND_NAME_LENGTH } from '../sync/limits.js';
-import { encodeValue } from '../wire/value.js';
+import { backlogFull, commandData } from '../sync/command-data.js';
+import { MAX_COMMAND_BYTES } from '../sync/limits.js';
 
 /** What one command counts beyond its data, so that a flood of tiny ones is bounded too. */
 const OVERHEAD_BYTES = 1024;
@@ -39,16 +37,9 @@ export class Commands {
   #handed = 0;
 
   issue(name: string, value: unknown): void {
-    checkOption.text("A command's name", name, MAX_COMMAND_NAME_LENGTH);
-    const data = encodeValue(value, `the data of "${name}"`);
-    if (data.length > MAX_COMMAND_BYTES) {
-      const sizes = `at most ${MAX_COMMAND_BYTES} bytes, and "${name}" has ${data.length}`;
-      throw new PlaymeshError('too-large', `A command holds ${sizes}. Send it in parts.`);
-    }
+    const data = commandData(name, value);
     this.#forgetWhile(() => this.#keptBytes + chargeOf({ data }) > MAX_KEPT_BYTES);
-    if (this.#keptBytes + chargeOf({ data }) > MAX_KEPT_BYTES) {
-      throw new PlaymeshError('backlog-full', 'Commands are issued faster than they can be sent. Issue fewer.');
-    }
+    if (this.#keptBytes + chargeOf({ data }) > MAX_KEPT_BYTES) throw backlogFull();
     this.#kept.push({ name, data, tick: undefined, playedAtMs: Infinity });
     this.#keptBytes += chargeOf({ data });
   }

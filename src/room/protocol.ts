@@ -47,8 +47,11 @@ export const seated = { seat, peer: peerId, profile, away: bool };
 export const Seated = struct(seated);
 export type Seated = ValueOf<typeof Seated>;
 
+/** The number after it must fit a snapshot's status and a checkpoint. */
+const commandNumber = varint(2 ** 30 - 2);
+
 /** Commands are numbered for each seat, so that one that is sent again to a new host is played once. */
-export const command = { number: varint(), name: text(MAX_COMMAND_NAME_LENGTH), data: bytes(MAX_COMMAND_BYTES) };
+export const command = { number: commandNumber, name: text(MAX_COMMAND_NAME_LENGTH), data: bytes(MAX_COMMAND_BYTES) };
 
 /** Why a host should keep a room that has two. The higher standing wins. */
 const Claim = struct({ standing: varint(3), sinceTick: tick });

@@ -1,13 +1,7 @@
 // What a host and a client must agree on, and the errors for when they do not.
 import { PlaymeshError, show } from '../base/errors.js';
-import { identityOf } from '../game/define.js';
-import type { Game } from '../game/types.js';
 import type { Excuse, Term } from '../wire/hub-protocol.js';
 import type { Dismissal } from './protocol.js';
-
-export function termsOf(game: Game): Term[] {
-  return Object.entries(identityOf(game)).map(([name, value]) => ({ name, value, stated: true }));
-}
 
 /** The first of `own` that `theirs` does not share. */
 export function differingTerm(own: readonly Term[], theirs: readonly Term[]): Term | undefined {

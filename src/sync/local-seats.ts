@@ -1,13 +1,14 @@
 // This peer's players: it reads their inputs, and places their commands in the log.
 import { checkOption } from '../base/check.js';
-import { PlaymeshError, wrapThrown } from '../base/errors.js';
+import { wrapThrown } from '../base/errors.js';
 import type { Input } from '../game/input.js';
 import type { Command } from '../game/runner.js';
 import { encode } from '../wire/codec.js';
-import { decodeValue, encodeValue } from '../wire/value.js';
+import { decodeValue } from '../wire/value.js';
+import { backlogFull, commandData } from './command-data.js';
 import { CommandQueue, type Issued } from './command-queue.js';
 import { Entry, ENTRY_NAME } from './entries.js';
-import { COMMAND_BUDGET_BYTES, MAX_COMMAND_BYTES, MAX_COMMAND_NAME_LENGTH } from './limits.js';
+import { COMMAND_BUDGET_BYTES } from './limits.js';
 import type { Log } from './log.js';
 import { chargeOf, type SeatLog } from './seat-log.js';
 import type { Stint } from './stint.js';
@@ -57,16 +58,9 @@ export class LocalSeats {
   }
 
   command(name: string, value: unknown, seat: number | undefined): void {
-    checkOption.text("A command's name", name, MAX_COMMAND_NAME_LENGTH);
+    const data = commandData(name, value);
     if (seat !== undefined) checkOption.oneOf("A command's seat", seat, this.seats);
-    const data = encodeValue(value, `the data of "${name}"`);
-    if (data.length > MAX_COMMAND_BYTES) {
-      const sizes = `at most ${MAX_COMMAND_BYTES} bytes, and "${name}" has ${data.length}`;
-      throw new PlaymeshError('too-large', `A command holds ${sizes}. Send it in parts.`);
-    }
-    if (this.#commands.waitingBytes + chargeOf({ data }) > MAX_WAITING_BYTES) {
-      throw new PlaymeshError('backlog-full', 'Commands are issued faster than they can be sent. Issue fewer.');
-    }
+    if (this.#commands.waitingBytes + chargeOf({ data }) > MAX_WAITING_BYTES) throw backlogFull();
     this.#commands.push({ player: seat === undefined ? 0 : this.seats.indexOf(seat), name, data });
   }
 

@@ -170,7 +170,9 @@ export class Log {
       hasSpent ||= stint.endTick < tick;
     }
     while (this.#buckets.length > 1 && this.#buckets[1]!.fromTick <= tick) this.#buckets.shift();
-    if (hasSpent && tick % 64 === 0) this.#forgetStints(tick);
+    // A replay moves in blocks, and may never land on such a tick.
+    const isDue = tick % 64 === 0 || this.stints.length > MAX_STINTS / 2;
+    if (hasSpent && isDue) this.#forgetStints(tick);
   }
 
   #forgetStints(tick: number): void {

@@ -6,6 +6,7 @@ import { Door } from '../../src/match/door.js';
 import { Exchange } from '../../src/match/exchange.js';
 import { writeInputPacket } from '../../src/match/input-packet.js';
 import { Opponent } from '../../src/match/opponent.js';
+import { LOG_REACH_TICKS } from '../../src/sync/limits.js';
 import { BitWriter } from '../../src/wire/bits.js';
 import { encodeValue } from '../../src/wire/value.js';
 import { disagreement, players, watch } from '../support/tally.js';
@@ -112,6 +113,39 @@ test('a player who tells two others different inputs is named and put out, and t
       expect(a.confirmed[tick][1]).toEqual(b.confirmed[tick][1]);
     },
   ));
+
+test('a desync that is claimed for a tick whose commands are forgotten harms nobody', () => {
+  let hasClaimed = false;
+  return withCheat(
+    ({ present, venue }, cheat) => {
+      const { confirmedTicks } = venue.stage.timeline;
+      cheat.match.command('wave');
+      if (hasClaimed || confirmedTicks < 600) return;
+      hasClaimed = true;
+      const hashes = Array(confirmedTicks).fill(0);
+      for (const to of present) to.tell({ type: 'hashes', suspectTicks: confirmedTicks, firstTicks: 0, hashes });
+    },
+    (a, b) => {
+      expect([a.saw('error'), b.saw('error'), a.saw('away'), b.saw('away')]).toEqual([[], [], [], []]);
+      expect(a.match.confirmedTicks).toBeGreaterThan(700);
+    },
+  );
+});
+
+test('a spectator who asks for the oldest tick in reach does not stop its feeder', () =>
+  simulate({ seed: 1, network: { rttMs: 60 } }, async (sim) => {
+    const [a] = await players(sim, 1);
+    const spectator = await watch(await sim.connect());
+    for (let count = 0; count < 1200; count++) await sim.sleep(8, a.match.command('wave'));
+    const { history } = a.match.stage.timeline;
+    const ticks = history.ticks - LOG_REACH_TICKS + 1;
+    const ask = { type: 'ask', attempt: 99, rank: 1, has: { ticks, hash: history.hashAt(ticks) } };
+    a.match.feeds.ask(spectator.peer.id, ask, a.match.standing, a.match.clock.nowMs());
+    // As after a late timer, the next frame computes several ticks.
+    a.match.pacer.nextFrameMs -= 100;
+    await sim.sleep(500);
+    expect(a.saw('error')).toEqual([]);
+  }));
 
 test('damaged packets, notices and feeds never make a peer throw', async () => {
   const errors = [];

@@ -1,8 +1,9 @@
 // Coming to a room and going from it, and what a room does about clients and games that misbehave.
-import { describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { defineGame, t } from 'playmesh';
 import { hostRoom, joinRoom } from 'playmesh/room';
 import { Random } from '../../src/base/random.js';
+import { Guest } from '../../src/room/host/guest.js';
 import { writeMoves } from '../../src/room/moves.js';
 import { visitLane } from '../../src/room/protocol.js';
 import { BitWriter } from '../../src/wire/bits.js';
@@ -246,6 +247,41 @@ describe('a client that cheats', () => {
       expect([cheat.saw('error'), seatsOf(host.saw('leave')), errors]).toMatchObject([[{ code: 'expelled' }], [1], []]);
       await expect(joinYard(cheat.peer)).rejects.toMatchObject({ code: 'expelled' });
       expect(honest.saw('away')).toEqual([]);
+    }));
+});
+
+describe('a host that cheats', () => {
+  afterEach(() => vi.restoreAllMocks());
+
+  test('cannot have a client compute minutes of ticks for each snapshot', () =>
+    inRoomSim({}, async (sim) => {
+      await hostYard(await sim.connect());
+      const { tell } = Guest.prototype;
+      vi.spyOn(Guest.prototype, 'tell').mockImplementation(function (message) {
+        tell.call(this, message.charter ? { ...message, charter: { ...message.charter, stride: 61 } } : message);
+      });
+      await expect(joinYard(await sim.connect())).rejects.toMatchObject({ code: 'game-differs' });
+    }));
+
+  test('cannot pile up news at a client that it shows nothing', () =>
+    inRoomSim({ timeLimitMs: 30_000 }, async (sim) => {
+      await hostYard(await sim.connect());
+      vi.spyOn(Guest.prototype, 'sendSnapshot').mockImplementation(function () {
+        for (const seat of Array(20_000).fill(0)) this.note({ type: 'seat', tick: 0, change: { type: 'back', seat } });
+      });
+      await expect(joinYard(await sim.connect())).rejects.toMatchObject({ code: 'room-unreachable' });
+    }));
+
+  test('cannot pile up changes of seats for a tick that never comes', () =>
+    inRoomSim({}, async (sim) => {
+      let away;
+      const step = (_state, _inputs, context) => void (away = context.away);
+      const { room } = await hostYard(await sim.connect(), { plays: true, standby: false });
+      await joinYard(await sim.connect(), { game: yard({ step }) });
+      const change = { type: 'seat', tick: 2 ** 29, change: { type: 'away', seat: 0 } };
+      for (const item of Array(5000).fill(change)) room.role.host.guests[0].note(item);
+      await sim.sleep(1000);
+      expect(away).toEqual([0]);
     }));
 });
 

@@ -42,6 +42,21 @@ async function savedYard(sim) {
   return saves;
 }
 
+test('a client cannot spoil the save with the number of a command', () =>
+  inRoomSim({}, async (sim) => {
+    const saves = memoryStore();
+    const { server } = await simServer(sim, { saves });
+    const { room } = await enter(sim);
+    room.command('note', 'kept');
+    await sim.sleep(300);
+    const number = Number.MAX_SAFE_INTEGER;
+    room.role.stay.visit.order({ type: 'command', tick: 0, number, name: 'last', data: Uint8Array.of(0) });
+    await sim.sleep(300);
+    await server.drain(0);
+    const { state } = restore(readSave(saves.files.get(NAME), CODE, yard()), yard(), FRESH);
+    expect(state.values.log).toEqual([[0, 'note', 'kept']]);
+  }));
+
 test('a room that closed empty opens again as it was, until its game ends', () =>
   inRoomSim({}, async (sim) => {
     const saves = memoryStore();

@@ -1,12 +1,15 @@
 // The role of a client. It stays with a host for as long as that is heard, and looks for one when it is not.
 import { Alarm } from '../../base/alarm.js';
 import type { PlaymeshError } from '../../base/errors.js';
+import { termsOf, tickRateOf } from '../../game/define.js';
 import type { GameState } from '../../game/state.js';
+import type { Game } from '../../game/types.js';
 import type { PeerId } from '../../peer/types.js';
+import type { Message } from '../../wire/hub-protocol.js';
 import { decodeValue } from '../../wire/value.js';
 import type { Role, RoomPlay } from '../play.js';
 import { doorLane, SILENCE_MS, type ToClient } from '../protocol.js';
-import { roomError, termsOf } from '../terms.js';
+import { roomError } from '../terms.js';
 import type { RoomStats } from '../types.js';
 import { Search, type SearchOwner, type Welcome } from './search.js';
 import { Stay } from './stay.js';
@@ -20,6 +23,9 @@ const WAKING_MS = 5000;
 const SEARCH_PAUSE_MS = 500;
 /** A client looks for its room for as long as its seat is held, and at least for this long. */
 const LEAST_SEARCH_MS = 20_000;
+/** Until the first picture nobody listens, so news waits as events. Each item counts more than its data. */
+const MAX_EARLY_NEWS_BYTES = 64 * 1024 * 1024;
+const ITEM_OVERHEAD_BYTES = 256;
 
 /** Stands by for the host, on behalf of a client. */
 export interface Deputy {
@@ -46,6 +52,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
   #awakeAtMs = -Infinity;
   #movedTo: PeerId | undefined;
   #earlierCorrections = 0;
+  #earlyNewsBytes = 0;
 
   constructor(play: RoomPlay, predicts: boolean, deputy?: Deputy) {
     this.#deputy = deputy;
@@ -117,11 +124,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     const { play, stay: earlier } = this;
     const { charter, seat = -1, ticks, roster } = welcome;
     this.#search = this.#movedTo = this.heir = undefined;
-    if (
-      seat >= play.game.maxPlayers ||
-      charter.stride === 0 ||
-      roster.some((each) => each.seat >= play.game.maxPlayers)
-    ) {
+    if (!suits(play.game, welcome)) {
       visit.close();
       return this.failed(roomError('differs', play.code), true);
     }
@@ -163,7 +166,7 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     const { play } = this;
     if (message.type === 'dismissed') return this.#stop(roomError(message.reason, play.code, message.term));
     play.run(this, () => {
-      if (message.type === 'news') this.stay!.news(message);
+      if (message.type === 'news') this.#takeNews(message);
       else if (message.type === 'heir') this.heir = message.peer;
       else if (message.type === 'moved') {
         [this.#movedTo, this.#room] = [message.peer, message.room];
@@ -206,6 +209,14 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     return this.play.peer.connections.drain(stay ? [stay.visit.connection] : [], FAREWELL_PATIENCE_MS);
   }
 
+  #takeNews(news: Message<ToClient, 'news'>): void {
+    for (const item of this.play.isOpen ? [] : news.items) {
+      this.#earlyNewsBytes += ITEM_OVERHEAD_BYTES + (item.type === 'effect' ? item.data.length : 0);
+    }
+    if (this.#earlyNewsBytes > MAX_EARLY_NEWS_BYTES) this.#stop(roomError('unreachable', this.play.code));
+    else this.stay!.news(news);
+  }
+
   #stop(error: PlaymeshError): void {
     this.play.run(this, () => this.play.close(error));
   }
@@ -228,4 +239,10 @@ export class Client implements Role, SearchOwner, VisitWatcher {
     this.#alarm.by(Math.min(stay.dueMs, nowMs < this.#goneAtMs ? this.#goneAtMs : Infinity));
     if (stay.isShown) this.play.opened();
   }
+}
+
+/** A host sends at least one snapshot a second. A longer stride would be that many more ticks to predict from each. */
+function suits(game: Game, { charter: { stride }, seat = -1, roster }: Welcome): boolean {
+  const hasSeats = seat < game.maxPlayers && roster.every((each) => each.seat < game.maxPlayers);
+  return hasSeats && stride > 0 && stride <= Math.ceil(tickRateOf(game));
 }

@@ -9,7 +9,7 @@ import type { FlatTable } from '../../game/table.js';
 import type { Issued } from '../commands.js';
 import type { RoomPlay } from '../play.js';
 import type { Message } from '../../wire/hub-protocol.js';
-import type { SeatChange, ToClient } from '../protocol.js';
+import { MAX_SEATS, type SeatChange, type ToClient } from '../protocol.js';
 import { type Bundle, bundlesOf } from '../replication/bundle.js';
 import type { BundleReceiver, Version } from '../replication/bundle-stream.js';
 import type { Replica } from '../replication/replica.js';
@@ -17,6 +17,9 @@ import { Roster } from '../roster.js';
 import { OwnRows } from './own-rows.js';
 import { Painter } from './painter.js';
 import { Sightings } from './sightings.js';
+
+/** Every seat joining, going away, coming back and leaving. Beyond it, the oldest change is applied early. */
+const MAX_WAITING_CHANGES = 4 * MAX_SEATS;
 
 /** What prediction works from. */
 export interface Known {
@@ -78,7 +81,7 @@ export class Prediction {
   }
 
   reseat(tick: number, change: SeatChange): void {
-    this.#changes.push({ tick, change });
+    if (this.#changes.push({ tick, change }) > MAX_WAITING_CHANGES) this.#roster.change(this.#changes.shift()!.change);
   }
 
   /** Starts again from a snapshot, and computes up to `ticks`. `unplayed` are the commands that it does not show. */

@@ -1,6 +1,5 @@
 // What `seenBy` gives a predicting client: a table as its screen had it when a tick was first computed. The screen has
 // moved on by the time that tick is replayed, and a shot that missed must not then hit.
-import { FlatMemory } from '../../game/memory.js';
 import type { Columns } from '../../game/t.js';
 import { FlatTable } from '../../game/table.js';
 
@@ -13,8 +12,7 @@ export class Sightings {
 
   constructor(field: string, capacity: number, columns: Columns, shown: FlatTable) {
     this.#shown = shown;
-    this.#create = () =>
-      new FlatTable(field, capacity, columns, new FlatMemory(FlatTable.requests(capacity, columns)).allocate);
+    this.#create = () => FlatTable.alone(field, capacity, columns);
   }
 
   at(tick: number): FlatTable {

@@ -2,13 +2,14 @@
 // Whoever owns it supplies the beat: `collect`, then the simulation's `advance`, then `publish`.
 import { PlaymeshError } from '../../base/errors.js';
 import { TokenBucket } from '../../base/token-bucket.js';
+import { termsOf } from '../../game/define.js';
 import type { Connection } from '../../peer/connection.js';
 import type { PeerCore } from '../../peer/peer.js';
 import type { PeerId } from '../../peer/types.js';
 import { decode, encode } from '../../wire/codec.js';
 import type { Term } from '../../wire/hub-protocol.js';
 import { type Claim, type Dismissal, doorLane, Knock, PRIORITY, ToClient, visitLane } from '../protocol.js';
-import { differingTerm, termsOf } from '../terms.js';
+import { differingTerm } from '../terms.js';
 import { Guest, type GuestOwner } from './guest.js';
 import { Outlook } from './outlook.js';
 import { type Controls, NO_CONTROLS, NO_SEAT, Place, type TurnDraft } from './place.js';

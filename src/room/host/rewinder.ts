@@ -1,5 +1,4 @@
 // Lag compensation: a table as a client drew it, interpolated from the same snapshots that the client had.
-import { FlatMemory } from '../../game/memory.js';
 import type { Columns } from '../../game/t.js';
 import { FlatTable } from '../../game/table.js';
 import { add, has } from '../replication/bitset.js';
@@ -116,8 +115,7 @@ export class Rewinder {
 
   #createTable(): FlatTable {
     const { field, capacity } = this.#history.sheet;
-    const memory = new FlatMemory(FlatTable.requests(capacity, this.#columns));
-    return new FlatTable(field, capacity, this.#columns, memory.allocate);
+    return FlatTable.alone(field, capacity, this.#columns);
   }
 }
 

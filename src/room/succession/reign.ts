@@ -5,13 +5,13 @@
 // hub lists another or because its clients are gone, knocks at its rival with its claim. If it is let in, it has lost.
 // A host opens only to a weaker claim than its own, so when both knock at once, only one opens.
 import type { PlaymeshError } from '../../base/errors.js';
+import { termsOf } from '../../game/define.js';
 import type { PeerId } from '../../peer/types.js';
 import { Search, type SearchOwner, type Welcome } from '../client/search.js';
 import type { Visit } from '../client/visit.js';
 import type { Hosting, TickWatcher } from '../host/hosting.js';
 import type { Turn } from '../host/turn.js';
 import type { Claim, ToClient } from '../protocol.js';
-import { termsOf } from '../terms.js';
 import { Appointer } from './appointer.js';
 
 /** How long the clients get to come over before a new host doubts itself. */

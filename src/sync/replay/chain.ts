@@ -4,7 +4,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { fromHex, toHex } from '../../base/hex.js';
 import { PUBLIC_KEY_BYTES, SIGNATURE_BYTES } from '../../identity/key-formats.js';
 import { ByteWriter } from '../../wire/bytes.js';
-import { type Codec, encode, hex, list, optional, struct, text, u32, type ValueOf, varint } from '../../wire/codec.js';
+import { encode, f64, hex, list, optional, struct, text, u32, type ValueOf, varint } from '../../wire/codec.js';
 import { peerId } from '../../wire/hub-protocol.js';
 import { MAX_SEATS } from '../limits.js';
 import type { Stint } from '../stint.js';
@@ -41,7 +41,6 @@ export const Author = struct({
 });
 export type Author = ValueOf<typeof Author>;
 
-const f64: Codec<number> = { write: (writer, value) => writer.f64(value), read: (reader) => reader.f64() };
 const Commands = list(struct(commandFields), Infinity);
 
 /** There is one at a link's first tick, and at each tick where the input changes or there are commands. */

@@ -4,7 +4,7 @@ import { checkOption } from '../../base/check.js';
 import { clockOf } from '../../base/clock-source.js';
 import { Listeners } from '../../base/emitter.js';
 import type { Clock, Env } from '../../base/env.js';
-import { PlaymeshError, wrapThrown } from '../../base/errors.js';
+import { PlaymeshError } from '../../base/errors.js';
 import { defineGame, tickRateOf } from '../../game/define.js';
 import type { Game, Scalars } from '../../game/types.js';
 import { StagedPlay } from '../staged-play.js';
@@ -169,7 +169,7 @@ export class Playback extends StagedPlay {
     try {
       for (; this.#moves.length > 0 && !this.closed; this.#moves.shift()) this.#moves[0]!();
     } catch (error) {
-      this.close(error instanceof PlaymeshError ? error : wrapThrown('internal', 'A bug in playmesh', error));
+      this.fail(error);
     }
     this.#moves.length = 0;
     this.announce();
