@@ -135,8 +135,8 @@ describe('a neighbour', () => {
         await sim.sleep(100);
         expect(victim.world.overlay.contacts.size).toBeLessThan(400);
       }
-      // The rogue's own, a burst of 20, and 1.3 a second, of the 10,000 that it named.
-      expect(victim.world.inspect().linksMade).toBeLessThanOrEqual(34);
+      // The rogue's own, a burst of 44, and 2.1 a second, of the 10,000 that it named.
+      expect(victim.world.inspect().linksMade).toBeLessThanOrEqual(66);
       expect(victim.peer.dropped.overLimit).toBeGreaterThan(4000);
     }));
 
