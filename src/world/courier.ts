@@ -5,6 +5,7 @@
 import { PlaymeshError } from '../base/errors.js';
 import { randomUint32 } from '../base/random.js';
 import { Rations } from '../base/rations.js';
+import { Recent } from '../base/recent.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerId } from '../peer/types.js';
@@ -13,7 +14,7 @@ import { decode, encode } from '../wire/codec.js';
 import type { Message } from '../wire/hub-protocol.js';
 import { decodeValue } from '../wire/value.js';
 import type { Known } from './contacts.js';
-import type { EntranceParts } from './entrance.js';
+import type { Parts } from './parts.js';
 import { Letter, MAX_HOPS, MAX_SEEK_HOPS, MAX_TARGETS, rounded } from './protocol.js';
 import type { Tie } from './tie.js';
 import type { WorldMessage } from './types.js';
@@ -42,15 +43,15 @@ interface Lanes {
 }
 
 export class Courier {
-  readonly #parts: EntranceParts;
+  readonly #parts: Parts;
   readonly #owner: CourierOwner;
   readonly #lanes = new WeakMap<Connection, Lanes>();
-  readonly #seen = new Set<string>();
+  readonly #seen = new Recent<string, true>(MAX_REMEMBERED);
   readonly #rations = new Rations(PASSED_PER_SECOND, 2 * PASSED_PER_SECOND, 256);
   readonly #stopListening: (() => void)[];
   #nextSerial: number;
 
-  constructor(parts: EntranceParts, owner: CourierOwner) {
+  constructor(parts: Parts, owner: CourierOwner) {
     this.#parts = parts;
     this.#owner = owner;
     this.#nextSerial = randomUint32(parts.peer.env);
@@ -159,7 +160,7 @@ export class Courier {
   #isNew({ origin, serial }: CircleLetter): boolean {
     const key = `${serial} ${origin}`;
     if (this.#seen.has(key)) return false;
-    if (this.#seen.add(key).size > MAX_REMEMBERED) this.#seen.delete(this.#seen.keys().next().value!);
+    this.#seen.set(key, true);
     return true;
   }
 

@@ -3,19 +3,12 @@
 // A `seek` is passed greedily towards the place, and the peer nearest to it dials the seeker. Meanwhile the seeker walks
 // there by itself, since each neighbour that it asks names nearer ones. That is slower, but needs no hub.
 import { FirstContacts } from '../peer/contacts.js';
-import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../peer/types.js';
 import { distance, leastOf } from '../space/geometry.js';
 import { ANCHOR_LIFETIME_MS } from '../wire/hub-protocol.js';
-import type { Contacts } from './contacts.js';
-import type { Linker } from './linker.js';
+import type { Parts } from './parts.js';
 import { MAX_SEEK_HOPS, rounded, type Said } from './protocol.js';
-import type { Rules } from './realm.js';
-import type { Scout } from './scout.js';
-import type { Self } from './self.js';
 import type { Tie } from './tie.js';
-import type { Ties } from './ties.js';
-import type { View } from './view.js';
 
 const NEXT_GATE_MS = 1500;
 /** A peer that has not found its place by now begins to play where it is, and goes on looking. */
@@ -23,22 +16,11 @@ const ARRIVAL_PATIENCE_MS = 8000;
 const ASK_EVERY_MS = ANCHOR_LIFETIME_MS / 3;
 const HERALDS = 3;
 
-export interface EntranceParts {
-  readonly peer: PeerCore;
-  readonly rules: Rules;
-  readonly self: Self;
-  readonly view: View;
-  readonly ties: Ties;
-  readonly contacts: Contacts;
-  readonly scout: Scout;
-  readonly linker: Linker;
-}
-
 export class Entrance {
   hasArrived = false;
   /** Whether the hub has answered, or a neighbour has. */
   hasHeard = false;
-  readonly #parts: EntranceParts;
+  readonly #parts: Parts;
   readonly #hub: FirstContacts;
   /** Peers that the hub has named and that have not been tried. */
   #gates: PeerId[] = [];
@@ -47,7 +29,7 @@ export class Entrance {
   #askDueMs: number;
   #asksAsAnchor = false;
 
-  constructor(parts: EntranceParts) {
+  constructor(parts: Parts) {
     const nowMs = parts.peer.env.nowMs();
     this.#parts = parts;
     this.#leftAtMs = nowMs;

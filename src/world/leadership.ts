@@ -4,7 +4,8 @@
 // the rest. If two claim it after all, the one with the higher key gives way.
 import { type Circle, distance, leastOf } from '../space/geometry.js';
 import type { Known } from './contacts.js';
-import type { Entrance, EntranceParts } from './entrance.js';
+import type { Entrance } from './entrance.js';
+import type { Parts } from './parts.js';
 import type { Posts } from './posts.js';
 import type { Post, Said } from './protocol.js';
 import { nimbusOf } from './self.js';
@@ -25,7 +26,7 @@ const IDLE_PATIENCE_MS = 6000;
 const MOST_WATCH = 4;
 
 export class Leadership {
-  readonly #parts: EntranceParts;
+  readonly #parts: Parts;
   readonly #entrance: Entrance;
   readonly #posts: Posts;
   readonly #plainLinks: number;
@@ -34,7 +35,7 @@ export class Leadership {
   #busyAtMs = 0;
   #serveDueMs = 0;
 
-  constructor(parts: EntranceParts, entrance: Entrance, posts: Posts, leaderLinks: number) {
+  constructor(parts: Parts, entrance: Entrance, posts: Posts, leaderLinks: number) {
     this.#parts = parts;
     this.#entrance = entrance;
     this.#posts = posts;

@@ -127,7 +127,9 @@ export class Linker {
       const worst = this.#worst();
       if (worst && this.#keepOf(worst) > this.#keepOfContact(best) / 2) return false;
     }
-    const budgets = [this.#comfort, this.#need, this.#vital].slice(0, !lacksCover ? 1 : inRange < LEAST_TIES ? 3 : 2);
+    const budgets = [this.#comfort];
+    if (lacksCover) budgets.push(this.#need);
+    if (lacksCover && inRange < LEAST_TIES) budgets.push(this.#vital);
     return budgets.some((budget) => budget.take(1, nowMs)) && this.connect(best.id) !== undefined;
   }
 

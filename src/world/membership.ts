@@ -1,14 +1,16 @@
 // Being served by a leader: choosing one, changing at borders, and going to another when it fails or lies.
+import type { Point } from '../game/types.js';
 import type { PeerId } from '../peer/types.js';
 import { distance, leastOf } from '../space/geometry.js';
 import type { Known } from './contacts.js';
-import type { EntranceParts } from './entrance.js';
+import type { Parts } from './parts.js';
 import type { Posts } from './posts.js';
 import type { Tie } from './tie.js';
 
 /** So long, contacts that a lost leader brought are still listed. */
 const ORPHAN_MS = 4000;
 const TURNED_AWAY_MS = 3000;
+/** So long, a leader that has just parted or turned this peer away still counts as a prospect. */
 const PATIENCE_MS = 3000;
 /** In this time a peer with no leader comes to look twice as far for one. */
 const WIDENING_MS = 6000;
@@ -19,7 +21,7 @@ export class Membership {
   leader: Tie | undefined;
   /** Whether a leader serves this peer, or there is one that could. */
   hasProspect = false;
-  readonly #parts: EntranceParts;
+  readonly #parts: Parts;
   readonly #posts: Posts;
   #servedAtMs = -Infinity;
   /** Since when this peer has known of leaders, and had none. */
@@ -27,7 +29,7 @@ export class Membership {
   /** How far away a leader may be. Were all of a crowd to dial the first, it would have room for none of them. */
   #radius = Infinity;
 
-  constructor(parts: EntranceParts, posts: Posts) {
+  constructor(parts: Parts, posts: Posts) {
     this.#parts = parts;
     this.#posts = posts;
   }
@@ -88,7 +90,7 @@ export class Membership {
     return best !== undefined && best.id < own.id && distance(best.report.stance.post!, own.report.stance.post!) === 0;
   }
 
-  #choose(leaders: readonly Known[], at: { x: number; y: number }, nowMs: number): Known | undefined {
+  #choose(leaders: readonly Known[], at: Point, nowMs: number): Known | undefined {
     return leastOf(leaders, ({ id, key, report }) => {
       const post = report.stance.post!;
       const isNear = distance(post, at) <= this.#radius && this.#posts.covers(post, at, false);

@@ -1,6 +1,7 @@
 // All the ties of one peer in one world: how they begin, carry frames, fall silent and end.
 import { hashText } from '../base/hash.js';
 import { Rations } from '../base/rations.js';
+import { Recent } from '../base/recent.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../peer/types.js';
@@ -45,7 +46,7 @@ export class Ties implements TieOwner {
   readonly #hurried = new Set<Tie>();
   readonly #waiting = new Set<Tie>();
   readonly #writer = new ByteWriter();
-  readonly #shunnedUntilMs = new Map<PeerId, number>();
+  readonly #shunnedUntilMs = new Recent<PeerId, number>(MAX_SHUNNED);
   /** Links that were given up and have not closed yet, oldest first. They count towards the limit. */
   readonly #parting = new Map<Connection, number>();
   readonly #greetings = new Rations(0.5, 8, MAX_SHUNNED);
@@ -82,10 +83,7 @@ export class Ties implements TieOwner {
   }
 
   shun(peer: PeerId, untilMs: number): void {
-    const shunned = this.#shunnedUntilMs;
-    const latestMs = Math.max(untilMs, shunned.get(peer) ?? untilMs);
-    shunned.delete(peer);
-    if (shunned.set(peer, latestMs).size > MAX_SHUNNED) shunned.delete(shunned.keys().next().value!);
+    this.#shunnedUntilMs.set(peer, Math.max(untilMs, this.#shunnedUntilMs.get(peer) ?? untilMs));
   }
 
   /** The tie to this peer, made if there is none. Undefined if this peer's links are all taken by other uses. */
@@ -191,7 +189,7 @@ export class Ties implements TieOwner {
     const tie = this.ensure(from);
     const differing = TERMS.find((_, term) => terms[term] !== this.#rules.terms[term]);
     if (tie === undefined) return;
-    // One that has only just parted may come back. One that is shunned for longer was caught lying.
+    // One that has only just parted may come back. One that is shunned for longer has lied, or passed lies on.
     if (differing || tie.theirRun !== undefined || this.isShunned(from, nowMs + SHUN_MS)) this.drop(tie);
     else tie.theirRun = run;
     if (differing) this.#owner.differs(from, differing);

@@ -124,6 +124,9 @@ test('mistakes are named, and neither a throwing behavior nor a foreign entry st
     await expect(objects.place('a', { kind: 'a', at, data: new Uint8Array(2000) })).rejects.toMatchObject({
       code: 'too-large',
     });
+    await expect(objects.place('a', { kind: 'a', at, detail: new Uint8Array(300_000) })).rejects.toMatchObject({
+      code: 'too-large',
+    });
     expect([
       await objects.update('none', () => ({})),
       await objects.remove('none'),

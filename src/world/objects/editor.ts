@@ -3,7 +3,6 @@ import { checkOption } from '../../base/check.js';
 import { PlaymeshError, show } from '../../base/errors.js';
 import type { Point } from '../../game/types.js';
 import type { PutOptions, Store } from '../../store/types.js';
-import { encodeValue } from '../../wire/value.js';
 import { checkPlace } from '../checks.js';
 import type { Overlay } from '../overlay.js';
 import {
@@ -13,6 +12,7 @@ import {
   MAX_KIND_LENGTH,
   OBJECT_PREFIX,
   packed,
+  packedDetail,
   unpacked,
 } from './format.js';
 import type { Scenery } from './scenery.js';
@@ -43,7 +43,7 @@ export class Editor {
     const { kind, at, data, detail, writers = 'anyone', ...lifetime } = object;
     checkOption.text('kind', kind, MAX_KIND_LENGTH);
     checkPlace('at', at, this.#overlay.rules);
-    const [value, fine] = [packed(kind, data, 0), detail === undefined ? undefined : encodeValue(detail, 'detail')];
+    const [value, fine] = [packed(kind, data, 0), detail === undefined ? undefined : packedDetail(detail)];
     const options = { at: { x: at.x, y: at.y }, writers, ...lifetime };
     const { entry, written } = await this.#store.update(
       OBJECT_PREFIX + id,
@@ -66,7 +66,7 @@ export class Editor {
 
   async setDetail(id: string, detail: unknown): Promise<boolean> {
     this.#check(id);
-    const fine = encodeValue(detail, 'detail');
+    const fine = packedDetail(detail);
     const coarse = unpacked(await this.#store.get(OBJECT_PREFIX + id));
     return coarse !== undefined && this.#putDetail(coarse, fine);
   }

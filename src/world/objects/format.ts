@@ -1,5 +1,6 @@
 // How an object is kept in the store: its coarse part under one key, at its place, and its detail under another.
 import { PlaymeshError } from '../../base/errors.js';
+import { MAX_VALUE_BYTES } from '../../store/entry.js';
 import type { Entry } from '../../store/types.js';
 import { bytes, decode, encode, oneOf, struct, text, varint } from '../../wire/codec.js';
 import { decodeValue, encodeValue } from '../../wire/value.js';
@@ -31,6 +32,13 @@ export function packed(kind: string, data: unknown, detailVersion: number): Uint
   if (encoded.length <= MAX_DATA_BYTES) return encode(Stored, { format: 1, kind, detailVersion, data: encoded });
   const limit = `An object's data holds at most ${MAX_DATA_BYTES} bytes, and this has ${encoded.length}`;
   throw new PlaymeshError('too-large', `${limit}. Put the rest in its detail.`);
+}
+
+export function packedDetail(detail: unknown): Uint8Array {
+  const encoded = encodeValue(detail, 'detail');
+  if (encoded.length <= MAX_VALUE_BYTES) return encoded;
+  const limit = `An object's detail holds at most ${MAX_VALUE_BYTES} bytes, and this has ${encoded.length}`;
+  throw new PlaymeshError('too-large', `${limit}. Make it several objects.`);
 }
 
 /** Undefined for what is not an object of a format that this release knows. */

@@ -1,5 +1,6 @@
 // The objects around one player, and how they stream in: nearest first, coarse before fine, and ahead of the player.
 import type { Cancel, Clock } from '../../base/env.js';
+import { Recent } from '../../base/recent.js';
 import type { Point } from '../../game/types.js';
 import { distance, leastOf } from '../../space/geometry.js';
 import type { Entry, Store } from '../../store/types.js';
@@ -14,7 +15,7 @@ const LISTED = { first: 24, most: 256 };
 const SPARE = 0.3;
 const LIST_EVERY_MS = { least: 500, most: 12_000, afterFailure: 1500 };
 const MAX_FETCHES = 3;
-const RETRY_MS = 1000;
+const REFETCH_MS = 3000;
 const MAX_WATCHES = 256;
 
 export interface Piece {
@@ -40,7 +41,7 @@ export class Scenery {
   readonly #owner: SceneryOwner;
   readonly #watches = new Map<string, { untilMs: number; stop: Cancel }>();
   /** The last versions of objects that were removed lately, since a listing may be older than that news. */
-  readonly #removed = new Map<string, number>();
+  readonly #removed = new Recent<string, number>(MAX_OBJECTS);
   #listed: { at: Point; dueMs: number; soonestMs: number } | undefined;
   #isListing = false;
   #fetches = 0;
@@ -89,8 +90,7 @@ export class Scenery {
     if (coarse) return this.#add(coarse);
     if (piece === undefined) return;
     this.pieces.delete(id);
-    if (this.#removed.set(id, piece.object.version).size > MAX_OBJECTS)
-      this.#removed.delete(this.#removed.keys().next().value!);
+    this.#removed.set(id, piece.object.version);
     this.#owner.changed(id, [piece.object]);
   }
 
@@ -157,7 +157,7 @@ export class Scenery {
     const entry = await this.#store.get(DETAIL_PREFIX + piece.object.id, { read }).catch(() => undefined);
     const isFresh = entry !== undefined && entry.version >= wanted;
     this.#fetches--;
-    piece.fetchDueMs = isFresh ? 0 : this.#clock.nowMs() + (read === 'fast' ? 0 : RETRY_MS * MAX_FETCHES);
+    piece.fetchDueMs = isFresh ? 0 : this.#clock.nowMs() + (read === 'fast' ? 0 : REFETCH_MS);
     if (!isFresh) return;
     piece.heldDetailVersion = entry.version;
     piece.object = { ...piece.object, detail: decodeValue(entry.value)?.value };

@@ -2,6 +2,7 @@
 // names who is interested. The data stays with its holders in the store, so when a border moves nothing is handed over.
 import { type PlaymeshError, show, wrapThrown } from '../../base/errors.js';
 import { type Random, randomOf } from '../../base/random.js';
+import { Recent } from '../../base/recent.js';
 import type { Point } from '../../game/types.js';
 import { distance } from '../../space/geometry.js';
 import { encodeValue } from '../../wire/value.js';
@@ -33,7 +34,7 @@ export class Steward {
   readonly #behaviors: ReadonlyMap<string, Behavior>;
   readonly #owner: StewardOwner;
   readonly #random: Random;
-  readonly #named = new Map<string, { at: Point; atMs: number }>();
+  readonly #named = new Recent<string, { at: Point; atMs: number }>(MAX_NAMED);
   readonly #stepping = new Set<string>();
 
   constructor(
@@ -87,9 +88,7 @@ export class Steward {
     for (const at of places) {
       const last = this.#named.get(id);
       if (last && nowMs - last.atMs < NAME_EVERY_MS && distance(last.at, at) < this.#range / 4) continue;
-      this.#named.delete(id);
-      if (this.#named.set(id, { at, atMs: nowMs }).size > MAX_NAMED)
-        this.#named.delete(this.#named.keys().next().value!);
+      this.#named.set(id, { at, atMs: nowMs });
       const circle = { x: at.x, y: at.y, radius: 1.25 * this.#range };
       this.#overlay.run(() => courier.broadcast(circle, NOTICE, encodeValue(id, 'id'), true, this.#overlay.range));
     }
