@@ -1,6 +1,7 @@
 // All of one peer's matchmaking. It begins with the first search and lasts until the peer closes.
 import type { Cancel } from '../base/env.js';
 import { PlaymeshError, show } from '../base/errors.js';
+import { Recent } from '../base/recent.js';
 import type { PeerCore } from '../peer/peer.js';
 import type { PeerId } from '../wire/certificate.js';
 import type { ValueOf } from '../wire/codec.js';
@@ -26,7 +27,7 @@ export class Agent {
   readonly #searches = new Map<string, Search>();
   /** By key: the pacts that are being decided, and how the latest ended, since a vote is never changed. */
   readonly #pacts = new Map<string, Pact>();
-  readonly #verdicts = new Map<string, Stance>();
+  readonly #verdicts = new Recent<string, Stance>(MAX_VERDICTS);
   #located: Promise<void> | undefined;
   #cancelSweep: Cancel | undefined;
 
@@ -96,7 +97,7 @@ export class Agent {
     const isNew = !this.#pacts.has(key) && !this.#verdicts.has(key);
     if (isNew && (!proposal || keyOf(proposal) !== key)) return;
     if (isNew && proposal && !isFinal(stance)) this.#weigh(proposal, from);
-    else if (isNew && proposal && this.#searchIn(proposal)) this.#remember(key, 'off');
+    else if (isNew && proposal && this.#searchIn(proposal)) this.#verdicts.set(key, 'off');
     const pact = this.#pacts.get(key);
     if (pact) pact.hear(from, stance);
     else if (!isFinal(stance))
@@ -108,11 +109,11 @@ export class Agent {
     const search = this.#searchIn(proposal);
     if (!search || this.#pacts.has(key)) return;
     if (this.#verdicts.has(key)) return search.resume();
-    if (search.pact) return this.#remember(key, 'off');
+    if (search.pact) return void this.#verdicts.set(key, 'off');
     const patienceMs = search.rules.confirmMs + MEASURE_PATIENCE_MS + VOTING_MS;
     const pact = new Pact(this.#post, proposal, search.courier?.desk ?? via, patienceMs, () => {
       this.#pacts.delete(key);
-      this.#remember(key, pact.stance);
+      this.#verdicts.set(key, pact.stance);
       search.decided(pact);
     });
     this.#pacts.set(key, pact);
@@ -124,11 +125,6 @@ export class Agent {
     const search = this.#searches.get(queue);
     const isIn = cards.some(({ peer, id }) => peer === this.#post.peer.id && id === search?.id);
     return isIn && !search?.isOver ? search : undefined;
-  }
-
-  #remember(key: string, stance: Stance): void {
-    this.#verdicts.set(key, stance);
-    if (this.#verdicts.size > MAX_VERDICTS) this.#verdicts.delete(this.#verdicts.keys().next().value!);
   }
 
   #sweep(): void {

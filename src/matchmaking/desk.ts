@@ -65,7 +65,9 @@ export class Desk {
     const about = { queue: this.rules.name, id: ticket.id };
     const known = this.#entries.get(holder.peer);
     if (differingRule(rules, this.rules)) return { type: 'differs', ...about, rules: this.rules };
-    if (!known && !hasRoom) return { type: 'busy', ...about };
+    // Those who were seated in it would refuse, and bar each other too.
+    const isMisfit = ticket.opening && !(rules.backfill && ticket.opening.vacancies.length === rules.teams);
+    if (isMisfit || (!known && !hasRoom)) return { type: 'busy', ...about };
     const nowMs = this.#clock.nowMs();
     const sinceMs = nowMs - Math.min(LONGEST_CLAIMED_WAIT_MS, ticket.waitedMs);
     const renewal = { ticket: waitingOf(holder, ticket), round: ticket.round, renewedAtMs: nowMs, sinceMs };

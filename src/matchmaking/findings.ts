@@ -1,5 +1,6 @@
 // What one search has learnt of other seekers. It travels with the ticket, so every desk knows it.
 import type { Clock } from '../base/env.js';
+import { Recent } from '../base/recent.js';
 import type { PeerId } from '../wire/certificate.js';
 import { type Finding, MAX_FINDINGS } from './protocol.js';
 
@@ -19,7 +20,7 @@ interface Note {
 export class Findings {
   readonly #clock: Clock;
   /** Least recent first. */
-  readonly #notes = new Map<PeerId, Note>();
+  readonly #notes = new Recent<PeerId, Note>(MAX_FINDINGS);
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -57,9 +58,7 @@ export class Findings {
       barredUntilMs: -Infinity,
       bars: 0,
     };
-    this.#notes.delete(peer);
     this.#notes.set(peer, note);
-    if (this.#notes.size > MAX_FINDINGS) this.#notes.delete(this.#notes.keys().next().value!);
     return note;
   }
 }

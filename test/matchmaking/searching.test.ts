@@ -5,6 +5,10 @@ import { defineQueue, findMatch, findPlayers } from 'playmesh/matchmaking';
 import { hostRoom, joinRoom } from 'playmesh/room';
 import { simulate } from 'playmesh/sim';
 import { describe, expect, test } from 'vitest';
+import { waitingTicket } from '../../bench/support/tickets.js';
+import { SERVICE, ToHubQueues } from '../../src/matchmaking/protocol.js';
+import { rulesOf } from '../../src/matchmaking/queue.js';
+import { encode } from '../../src/wire/codec.js';
 import { connectMany, doubleBookings, seek, until } from '../support/queues.js';
 
 const game = defineGame({
@@ -274,3 +278,27 @@ test('mistakes are clear errors', () =>
     await expect(findMatch(peer, { ...queue, name: 'q0' })).rejects.toMatchObject({ code: 'already-searching' });
     await expect(findMatch(peer, queue)).rejects.toMatchObject({ code: 'too-many-searches' });
   }));
+
+test.each([
+  { backfill: false, vacancies: [16] },
+  { backfill: true, vacancies: [8, 8] },
+])('an opening that breaks the rules holds nobody up: %j', ({ backfill, vacancies }) =>
+  run(async (sim) => {
+    const queue = defineQueue({ name: 'q', players: 2, runsOn: 'hub', backfill });
+    const [stranger, ...seekers] = await connectMany(sim, 3);
+    const found = [];
+    for (let round = 0; round < 60; round++) {
+      const opening = { code: 'NONE', vacancies };
+      const ticket = { ...waitingTicket(''), waitedMs: 600_000, opening, round, findings: [] };
+      const body = encode(ToHubQueues, { type: 'submit', rules: rulesOf(queue), ticket });
+      stranger.hub.send({ type: 'service', name: SERVICE, body });
+      for (const peer of round === 4 ? seekers : [])
+        findMatch(peer, queue).then(
+          (match) => found.push(sorted(match)),
+          () => undefined,
+        );
+      await sim.sleep(150);
+    }
+    expect(found).toEqual([idsOf(...seekers), idsOf(...seekers)]);
+  }),
+);
