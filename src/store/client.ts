@@ -1,11 +1,11 @@
 // The asking end of safe operations: it repeats a request until the key's root has answered, or the time is up.
 import { PlaymeshError, show } from '../base/errors.js';
+import { Recent } from '../base/recent.js';
 import type { Procedure } from '../overlay/procedure.js';
 import { placeOfKey } from '../overlay/ring.js';
 import { type Outcome, READ, type Refusal } from './durable/protocol.js';
 import { latestOf, type Signed } from './entry.js';
 import type { Parts } from './parts.js';
-import { Recent } from '../base/recent.js';
 
 const OPERATION_PATIENCE_MS = 20_000;
 /** Each attempt waits a little longer than the last, in case the root is only slow. */

@@ -5,9 +5,9 @@ import { expect, test } from 'vitest';
 import { makeLiar } from '../../bench/support/store-liar.js';
 import { Random } from '../../src/base/random.js';
 import { placeOfKey } from '../../src/overlay/ring.js';
-import { INSTALL, OFFER, RELEASE, WRITE } from '../../src/store/durable/protocol.js';
+import { ACCEPT, INSTALL, OFFER, PREPARE, RELEASE, ROUND, WRITE } from '../../src/store/durable/protocol.js';
 import { Body, idOf, parseEntry, trailAfter } from '../../src/store/entry.js';
-import { PUSH } from '../../src/store/groups/protocol.js';
+import { GATHER, PUSH } from '../../src/store/groups/protocol.js';
 import { encode } from '../../src/wire/codec.js';
 import { bytesOf, players, textOf } from '../support/stores.js';
 
@@ -130,3 +130,39 @@ test('damaged copies of real messages never throw, and the store goes on', () =>
     await all[1].store.put('after', bytesOf('well'));
     expect(textOf(await all[2].store.get('after'))).toBe('well');
   }));
+
+test('one asker has only so many listings gathered at once, and others are still served', () =>
+  run(async (sim) => {
+    const [greedy, modest, asked] = await players(sim, 3);
+    await written(asked, 'tree', 'oak');
+    const area = { at: { x: 0, y: 0 }, radius: 1, limit: 256, prefix: '' };
+    const gather = ({ store }) => store.assembly.parts.exchange.ask(asked.peer.id, GATHER, area);
+    await sim.sleep(3000);
+    const flood = Promise.all(Array.from({ length: 200 }, () => gather(greedy)));
+    expect(await gather(modest)).toHaveLength(1);
+    const served = (await flood).filter(Boolean).length;
+    expect(served).toBeLessThan(100);
+    expect(asked.peer.dropped.overLimit).toBe(200 - served);
+    expect(await gather(greedy)).toHaveLength(1);
+  }));
+
+test.each([
+  ['a promise', PREPARE, (high) => ({ ballot: high })],
+  ['a proposal', ACCEPT, (high) => ({ ballot: high })],
+  ['an epoch', INSTALL, (high) => ({ epoch: high })],
+])('%s with the highest number does not end a key', (_, procedure, fieldsFor) =>
+  run(async (sim) => {
+    const [rogue, ...honest] = await players(sim, 4);
+    const { id } = await written(honest[0], 'house', 'hut');
+    await sim.sleep(1000);
+    const { exchange, notary, vault } = rogue.store.assembly.parts;
+    const usual = { ...vault.records.get('house'), parcel: { id } };
+    for (const high of [Number.MAX_SAFE_INTEGER, Math.floor(notary.dateMs / 1000) * ROUND]) {
+      for (const { peer } of honest)
+        await exchange.ask(peer.id, procedure as never, { ...usual, ...fieldsFor(high) } as never);
+    }
+    await rogue.peer.close();
+    await written(honest[0], 'house', 'palace');
+    expect(textOf(await honest[2].store.get('house'))).toBe('palace');
+  }),
+);

@@ -1,9 +1,9 @@
 // The root of a key carries out its safe operations, one at a time. While it stays the leader, each takes one round.
+import { Recent } from '../../base/recent.js';
 import { placeOfKey } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import { isForgotten, isNextAfter, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../../base/recent.js';
 import { Turns } from '../turns.js';
 import { type Campaign, Election, type Lead } from './election.js';
 import type { Holder } from './holder.js';

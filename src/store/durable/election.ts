@@ -7,11 +7,9 @@ import type { Parts } from '../parts.js';
 import type { Subject } from '../placement.js';
 import { hasMoreWitnesses, hear, isConclusive, majorityOf, needsWitnesses, poll, type Testimony } from './census.js';
 import type { Holder } from './holder.js';
-import { type Council, INSTALL, type Register } from './protocol.js';
+import { type Council, INSTALL, type Register, ROUND } from './protocol.js';
 import type { Vicinity } from './vicinity.js';
 
-/** Epochs and ballots count in the high bits. The low ones are random, so that two peers rarely choose alike. */
-const ROUND = 2 ** 20;
 const MAX_REFERRALS = 3;
 /** After a sleep, links may have to find a new way, and the hub a new socket. */
 const RELINKING_MS = 8000;

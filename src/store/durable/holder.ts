@@ -1,14 +1,14 @@
 // A holder of overlay copies: an acceptor in Paxos for each key. It answers only once its disk has what it says.
 import { Listeners } from '../../base/emitter.js';
+import { Recent } from '../../base/recent.js';
 import { placeOfKey } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import type { ValueOf } from '../../wire/codec.js';
 import { covers, isNextAfter, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../../base/recent.js';
 import type { KeyRecord } from '../vault.js';
 import { hasMoreWitnesses, hear, needsWitnesses, poll } from './census.js';
-import { ACCEPT, COMMIT, INSTALL, type Parcel, PREPARE, RELEASE, type Vote } from './protocol.js';
+import { ACCEPT, COMMIT, INSTALL, type Parcel, PREPARE, RELEASE, ROUND, type Vote } from './protocol.js';
 import type { Vicinity } from './vicinity.js';
 
 /** What a record without an entry is taken to weigh, so that promises alone cannot fill the memory. */
@@ -64,7 +64,8 @@ export class Holder {
   }: ValueOf<typeof PREPARE.request>): Promise<ValueOf<typeof PREPARE.reply>> {
     const { vault, overlay } = this.#parts;
     const before = this.#recordOf(key);
-    const isGranted = before.epoch === epoch && ballot > before.promised && (epoch > 0 || this.#hasRoom(PROMISE_BYTES));
+    const isHigher = ballot > before.promised && this.#canBeOutbid(ballot);
+    const isGranted = before.epoch === epoch && isHigher && (epoch > 0 || this.#hasRoom(PROMISE_BYTES));
     if (isGranted) vault.setRecord(key, { ...before, promised: ballot });
     const register = vault.records.get(key);
     const entry = register?.entry;
@@ -117,7 +118,7 @@ export class Holder {
   #accept({ key, epoch, ballot, step, next }: ValueOf<typeof ACCEPT.request>, entry: Signed): Verdict {
     const record = this.#recordOf(key);
     const isSame = entry === record.entry;
-    if (record.epoch !== epoch || ballot < record.promised) return 'no';
+    if (record.epoch !== epoch || ballot < record.promised || !this.#canBeOutbid(ballot, next?.epoch)) return 'no';
     // Anyone may use ballot 0 on an unborn key, so there the first to come stands. Elsewhere this is a read, or late.
     if (record.entry && ballot === record.ballot && step <= record.step) {
       return ballot > 0 || (isSame && next?.epoch === record.next?.epoch) ? 'yes' : 'no';
@@ -137,6 +138,7 @@ export class Holder {
   #install({ key, epoch, holders, ballot, isCommitted }: ValueOf<typeof INSTALL.request>, entry: Signed): Verdict {
     const record = this.#recordOf(key);
     if (record.epoch >= epoch) return record.epoch === epoch ? 'again' : 'no';
+    if (!this.#canBeOutbid(ballot, epoch)) return 'no';
     const { neighbours } = this.#parts.overlay;
     // Thousands of records name the same few peers, and need not each have their own strings.
     const council = { epoch, holders: holders.map((id) => neighbours.get(id)?.id ?? id), next: undefined };
@@ -158,6 +160,11 @@ export class Holder {
   #recordOf(key: string): KeyRecord {
     const unborn = { epoch: 0, holders: [], promised: 0, ballot: 0, step: 0, next: undefined, isCommitted: false };
     return this.#parts.vault.records.get(key) ?? { key, place: placeOfKey(key), ...unborn, entry: undefined };
+  }
+
+  /** The highest number would end a key for good. So there is a ceiling, which rises by a round each second. */
+  #canBeOutbid(ballot: number, epoch = 0): boolean {
+    return Math.max(ballot, epoch) / ROUND <= this.#parts.notary.dateMs / 1000;
   }
 
   #hasRoom(bytes: number): boolean {

@@ -8,6 +8,8 @@ import { MAX_CAPACITY, MAX_COPIES } from '../options.js';
 
 export const MAX_KEEPERS = 2;
 export const LONGEST_WAIT_MS = 12_000;
+/** Epochs and ballots count in the high bits. The low ones are random, so that two peers rarely choose alike. */
+export const ROUND = 2 ** 20;
 
 /** What a peer tells its neighbours in the ring. */
 export const Card = struct({

@@ -1,10 +1,10 @@
 // Keeps every key with the peers who should hold it. Its root moves it, and the other holders make sure that it knows.
+import { Recent } from '../../base/recent.js';
 import { distance } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import type { ValueOf } from '../../wire/codec.js';
 import { covers, isForgotten } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../../base/recent.js';
 import type { KeyRecord } from '../vault.js';
 import type { Coordinator } from './coordinator.js';
 import type { Holder } from './holder.js';

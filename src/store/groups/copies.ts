@@ -1,11 +1,11 @@
 // The copies that a group holds of the objects near it. They are for speed, and only ever follow the overlay's.
+import { Recent } from '../../base/recent.js';
 import { squaredDistance } from '../../overlay/boards.js';
 import { placeOfKey, placeOfPeer } from '../../overlay/ring.js';
 import type { PeerId } from '../../peer/types.js';
 import { MAX_NOTICES_FOUND } from '../../wire/notices.js';
 import { type Mark, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
-import { Recent } from '../../base/recent.js';
 import { type Atlas, siteOf } from './atlas.js';
 import { nearestSite } from './grouping.js';
 import type { Membership } from './membership.js';

@@ -12,6 +12,8 @@ import type { Membership } from './membership.js';
 import { type Area, GATHER, LIST, SHOW } from './protocol.js';
 
 const MAX_GATHERED_BYTES = 4 * 1024 * 1024;
+/** For one asker. A few bytes set one off, and it may fetch hundreds of objects. */
+const MAX_GATHERINGS = 32;
 const MEMBER_PATIENCE_MS = 1500;
 const GROUP_PATIENCE_MS = 8000;
 
@@ -28,6 +30,7 @@ export class Listing {
   readonly #membership: Membership;
   readonly #atlas: Atlas;
   readonly #vicinity: Vicinity;
+  readonly #gatherings = new Map<PeerId, number>();
 
   constructor(parts: Parts, membership: Membership, atlas: Atlas, vicinity: Vicinity) {
     this.#parts = parts;
@@ -36,7 +39,7 @@ export class Listing {
     this.#vicinity = vicinity;
     parts.exchange.serve(LIST, (area) => this.#list(area));
     parts.exchange.serve(SHOW, ({ key }) => this.#own(key));
-    parts.exchange.serve(GATHER, (area) => this.#gather(area, []));
+    parts.exchange.serve(GATHER, (area, from) => this.#gatherFor(from, area));
   }
 
   async near(area: Area): Promise<Signed[]> {
@@ -89,6 +92,22 @@ export class Listing {
     const keys = new Set([...vault.copies.keys(), ...vault.records.keys()]);
     const live = [...keys].map((key) => this.#own(key)).filter((entry) => isLive(entry, notary.dateMs));
     return nearestWithin(area, live).map((mark) => ({ key: mark.key, mark, at: mark.at }));
+  }
+
+  async #gatherFor(asker: PeerId, area: Area): Promise<Signed[] | undefined> {
+    const underWay = this.#gatherings.get(asker) ?? 0;
+    if (underWay >= MAX_GATHERINGS) {
+      this.#parts.peer.drops.count('overLimit');
+      return undefined;
+    }
+    this.#gatherings.set(asker, underWay + 1);
+    try {
+      return await this.#gather(area, []);
+    } finally {
+      const left = this.#gatherings.get(asker)! - 1;
+      if (left > 0) this.#gatherings.set(asker, left);
+      else this.#gatherings.delete(asker);
+    }
   }
 
   /** Members first say what they have, so that each object is then sent only once. */
