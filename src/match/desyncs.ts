@@ -1,5 +1,4 @@
 // Noticing that another peer's state differs, and holding one inquiry at a time into why.
-import { MAX_STATE_BYTES } from '../sync/limits.js';
 import { type Checkpoint, CHECKPOINT_TICKS } from './input-packet.js';
 import { Inquiry, type Testimony } from './inquiry.js';
 import type { Opponent } from './opponent.js';
@@ -57,11 +56,11 @@ export class Desyncs {
   }
 
   sendState(to: Opponent): void {
-    const { timeline, runner } = this.#table.venue.stage;
+    const { stage } = this.#table.venue;
     if (!this.#mayAsk.delete(to)) return;
-    const { ticks, hash, snapshot } = timeline.history.newest;
-    const state = runner.state.encode(snapshot);
-    if (state.length <= MAX_STATE_BYTES) to.tell({ type: 'state', ticks, hash, state });
+    const { ticks, hash, snapshot } = stage.timeline.history.newest;
+    const state = stage.pack(snapshot);
+    if (state) to.tell({ type: 'state', ticks, hash, state });
   }
 
   /** May recompute, so the timeline must be advanced afterwards. */

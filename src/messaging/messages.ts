@@ -4,7 +4,7 @@ import { type Emitter, Listeners } from '../base/emitter.js';
 import { coreOf } from '../peer/peer.js';
 import type { ChannelEvents, ChannelOptions, Peer, PeerId } from '../peer/types.js';
 import { encodeValue } from '../wire/value.js';
-import { MAX_CONTAINERS, parserOf, type Validator } from './validate.js';
+import { parserOf, type Validator } from './validate.js';
 
 export interface MessagesOptions<Data> extends ChannelOptions {
   /** What it refuses is dropped. Without it, `Data` is only a hope. */
@@ -45,7 +45,7 @@ export function openMessages<Data = unknown>(
   const forwarding = new Map<keyof typeof forward, () => void>();
 
   return {
-    send: (to, data) => channel.send(to, encodeValue(data, 'data', { maxContainers: MAX_CONTAINERS })),
+    send: (to, data) => channel.send(to, encodeValue(data, 'data')),
     on(event, listener) {
       checkOption.oneOf('The event', event, Object.keys(forward));
       const remove = listeners.on(event, listener);

@@ -4,9 +4,6 @@ import { PlaymeshError } from '../base/errors.js';
 import type { PeerCore } from '../peer/peer.js';
 import { decodeValue } from '../wire/value.js';
 
-/** An empty Map is 2 bytes on the wire and 200 in memory, so one long message of them could exhaust a tab. */
-export const MAX_CONTAINERS = 2 ** 20;
-
 /** The part of https://standardschema.dev that is needed here. */
 interface StandardSchema<Data> {
   readonly '~standard': {
@@ -38,7 +35,7 @@ export function parserOf<Data>(core: PeerCore, option: string, validator: Valida
   }
 
   return (bytes) => {
-    const decoded = decodeValue(bytes, [], MAX_CONTAINERS);
+    const decoded = decodeValue(bytes);
     try {
       const verdict = decoded && judge(decoded.value);
       if (verdict instanceof Promise) {

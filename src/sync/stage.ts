@@ -3,6 +3,7 @@ import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import { InputSchema } from '../game/input.js';
 import { Runner } from '../game/runner.js';
 import { StateView } from '../game/state-view.js';
+import type { Snapshot } from '../game/state.js';
 import type { Fields, Game, Values } from '../game/types.js';
 import { bool, bytes, list, struct, u32, type ValueOf, varint } from '../wire/codec.js';
 import { MAX_SETTINGS_BYTES } from '../wire/hub-protocol.js';
@@ -86,10 +87,21 @@ export class Stage {
     this.log.forget(this.timeline.confirmedTicks);
   }
 
+  /** Undefined if the state is too large to send, in bytes or in objects. */
+  pack(snapshot: Snapshot): Uint8Array | undefined {
+    try {
+      const bytes = this.runner.state.encode(snapshot);
+      return bytes.length <= MAX_STATE_BYTES ? bytes : undefined;
+    } catch (error) {
+      if (error instanceof PlaymeshError && error.code === 'too-large') return undefined;
+      throw error;
+    }
+  }
+
   /** Undefined if the state is too large to send. */
   keyframe({ ticks, snapshot, hash }: Moment = this.timeline.history.newest): Keyframe | undefined {
-    const state = this.runner.state.encode(snapshot);
-    if (state.length > MAX_STATE_BYTES) return undefined;
+    const state = this.pack(snapshot);
+    if (state === undefined) return undefined;
     return { log: this.log.recordAt(ticks), constantsHash: this.runner.baseHash >>> 0, hash, state };
   }
 

@@ -136,6 +136,15 @@ describe('the decoder', () => {
     ['a bigint with bad digits', [10, 1, 122]],
   ])('refuses %s', (_, bytes) => expect(decodeValue(Uint8Array.from(bytes))).toBeUndefined());
 
+  test('refuses over 2^20 containers, which the encoder does not write either', () => {
+    const lists = Array.from({ length: 2 ** 20 }, () => []);
+    expect(() => encode(lists)).toThrow(expect.objectContaining({ code: 'too-large' }));
+    // An array of that many arrays, and then their empty bodies.
+    const bytes = new Uint8Array(4 + 2 * lists.length).fill(21, 0, 4 + lists.length);
+    bytes.set([0x80, 0x80, 0x40], 1);
+    expect(decodeValue(bytes) === undefined).toBe(true);
+  });
+
   test('turns damaged bytes into plain data or nothing', () => {
     let accepted = 0;
     fc.assert(

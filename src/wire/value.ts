@@ -37,6 +37,8 @@ const MAX_INTEGER = 2 ** 48;
 // Longer strings are spelled out each time, so that a small message cannot stand for a vast amount of text.
 const MAX_REPEATED_LENGTH = 64;
 const MAX_PATH_STEPS = 24;
+// An empty Map is 2 bytes on the wire and 200 in memory, so one long message of them could exhaust a tab.
+const MAX_CONTAINERS = 2 ** 20;
 
 // A container's kind is its index in PROTOTYPES.
 export const OBJECT = 0;
@@ -153,8 +155,6 @@ export interface EncodeOptions {
   sortKeys?: boolean;
   /** The id of an object that the receiver already has, which is sent in its place. */
   externalId?: (object: object) => number | undefined;
-  /** As the receiver gives to `decodeValue`. */
-  maxContainers?: number;
 }
 
 /** `name` starts the path in an error's message. */
@@ -201,8 +201,8 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
     // A Node Buffer may stand wherever a Uint8Array does.
     const kind = object instanceof Uint8Array ? FIRST_TYPED_ARRAY : kindOf(object);
     if (kind < 0) throw notPlain([name], [value], object);
-    if (containers.size === options.maxContainers) {
-      throw new PlaymeshError('too-large', `${name} may hold ${containers.size} objects and arrays. Send it in parts.`);
+    if (containers.size === MAX_CONTAINERS) {
+      throw new PlaymeshError('too-large', `${name} may hold ${MAX_CONTAINERS} objects and arrays. Use fewer.`);
     }
     containers.set(object, containers.size);
     head(NEW_CONTAINER, kind);
@@ -238,11 +238,7 @@ export function encodeValue(value: unknown, name: string, options: EncodeOptions
 }
 
 /** Reads untrusted bytes; undefined if they are malformed. `externals` holds the objects that `externalId` named. */
-export function decodeValue(
-  bytes: Uint8Array,
-  externals: readonly object[] = [],
-  maxContainers = Infinity,
-): { value: unknown } | undefined {
+export function decodeValue(bytes: Uint8Array, externals: readonly object[] = []): { value: unknown } | undefined {
   const reader = new ByteReader(bytes);
   const strings: string[] = [];
   const containers: object[] = [];
@@ -268,7 +264,7 @@ export function decodeValue(
       case OLD_STRING:
         return strings[detail] ?? reader.fail();
       case NEW_CONTAINER: {
-        if (containers.length === maxContainers) return reader.fail();
+        if (containers.length === MAX_CONTAINERS) return reader.fail();
         const container = detail < FIRST_TYPED_ARRAY ? createContainer(detail) : readTypedArray(detail);
         if (container) containers.push(container);
         return container ?? reader.fail();
