@@ -118,18 +118,18 @@ export class Inquiry {
     const { timeline, runner, log } = stage;
     const { history } = timeline;
     const { state } = runner;
-    const encoded = (snapshot: Snapshot | undefined): Uint8Array | undefined => snapshot && state.encode(snapshot);
+    const encoded = (snapshot: Snapshot | undefined): Uint8Array | undefined => snapshot && stage.pack(snapshot);
     const anchor = history.anchorBefore(tick);
     const latest = history.newest;
     let stateThen = encoded(history.stateAt(tick + 1));
     const isOriginal = stateThen !== undefined;
     this.#record = recordDesync(stage, anchor, tick);
-    const latestBytes = state.encode(latest.snapshot);
+    const latestBytes = isOriginal ? undefined : encoded(latest.snapshot);
     timeline.recomputeFrom(anchor, (ticks, snapshot) => {
       if (ticks === tick + 1) stateThen ??= encoded(snapshot);
     });
     // Where the state of that tick is gone and the fault did not come again, its traces are in the latest state.
-    const paths = isOriginal ? [] : differingPaths(state, state.decode(latestBytes)!, history.newest.snapshot);
+    const paths = latestBytes ? differingPaths(state, state.decode(latestBytes)!, history.newest.snapshot) : [];
     // Another's hashes can point to a tick that the log has forgotten by now.
     const isInReach = tick >= history.ticks - LOG_REACH_TICKS;
     const inputs = log.stints.filter((stint) => isInReach && stint.covers(tick) && tick >= stint.firstTick);
@@ -158,7 +158,7 @@ export class Inquiry {
       for (const { stint, digest } of evidence!.inputs) {
         if ((own.inputs.find((each) => each.stint === stint)?.digest ?? digest) === digest) continue;
         paths.add(`inputs[${venue.stage.log.stint(stint)?.seats[0] ?? ''}]`);
-        // It has told different things to different players.
+        // It has told different things to different players, or the witness lies. Unsigned inputs cannot show which.
         for (const opponent of present) if (opponent.stint.id === stint) this.#table.expel(opponent);
       }
       const theirs = mine && evidence !== own ? state.decode(evidence!.state) : undefined;

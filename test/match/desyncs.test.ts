@@ -2,8 +2,11 @@
 import { defineGame, t } from 'playmesh';
 import { joinMatch, reproduceDesync } from 'playmesh/match';
 import { simulate } from 'playmesh/sim';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { PlaymeshError } from '../../src/base/errors.js';
 import { Random } from '../../src/base/random.js';
+import { GameState } from '../../src/game/state.js';
+import { MAX_STATE_BYTES } from '../../src/sync/limits.js';
 
 const run = (scenario) => simulate({ seed: 1, network: { rttMs: 80, jitterMs: 5, loss: 0.01 } }, scenario);
 
@@ -70,6 +73,24 @@ test.each([8, 40_000])('a passing fault is cured by recomputing, even in the sea
     const group = await play(sim, [once, undefined], rows);
     await sim.sleep(10_000);
     expectRepaired(group, { tick: 200, paths: ['shots.x[3]'] }, 0);
+  }),
+);
+
+test.each([
+  ['bytes', () => new Uint8Array(MAX_STATE_BYTES + 1)],
+  [
+    'objects',
+    () => {
+      throw new PlaymeshError('too-large', 'The state holds too many objects.');
+    },
+  ],
+])('a desync in a state of too many %s to send is named by its tick, and drops nobody', (_, encode) =>
+  run(async (sim) => {
+    const group = await play(sim, [drifts, undefined]);
+    const spy = vi.spyOn(GameState.prototype, 'encode').mockImplementation(encode);
+    onTestFinished(() => spy.mockRestore());
+    await sim.sleep(10_000);
+    for (const { desyncs, upsets } of group) expect([desyncs[0], upsets]).toEqual([{ tick: 200, paths: [] }, []]);
   }),
 );
 
