@@ -32,7 +32,8 @@ import { Wires } from './wires.js';
 const LISTING_PATIENCE_MS = 10_000;
 /** A guest that is silent for this long loses its slot. */
 const GONE_MS = 10_000;
-const MAX_APPLICANTS = 16;
+/** Calls of `admit` that are under way. One peer may have a few, since it can reload while it waits. */
+const MAX_PENDING = { inAll: 16, perPeer: 4 };
 
 interface Visitor {
   readonly applicant: Applicant;
@@ -51,6 +52,8 @@ export class Streamer implements Stream<Scalars> {
   readonly #hasSound: boolean;
   readonly #listeners: Listeners<StreamEvents>;
   readonly #visitors = new Map<PeerId, Visitor>();
+  /** Those about whom `admit` has been asked, even if they have gone since. */
+  readonly #pending = new Set<Visitor>();
   readonly #slots: (Visitor | undefined)[];
   readonly #alarm: Alarm;
   readonly #cleanUps: Cancel[];
@@ -158,21 +161,30 @@ export class Streamer implements Stream<Scalars> {
     const visitor: Visitor = { applicant, visit, wires, dueMs: env.nowMs() + ADMIT_PATIENCE_MS };
     this.#visitors.set(from, visitor);
     if (schema !== schemaDigest) return this.remove(from, 'differs');
-    const isCrowded = this.#visitors.size - this.guests.length > MAX_APPLICANTS;
-    if (isCrowded || !this.#slots.includes(undefined)) return this.remove(from, 'full');
+    if (!this.#mayAskAbout(from) || !this.#slots.includes(undefined)) return this.remove(from, 'full');
     wires.tell(encode(ToGuest, { type: 'wait', visit }));
     this.#alarm.by(visitor.dueMs);
     void this.#consider(visitor);
   }
 
+  #mayAskAbout(peer: PeerId): boolean {
+    const nowMs = this.#peer.env.nowMs();
+    // A call that never ends must not keep others out for good.
+    for (const visitor of this.#pending) if (nowMs >= visitor.dueMs) this.#pending.delete(visitor);
+    const own = [...this.#pending].filter(({ applicant }) => applicant.peer === peer);
+    return this.#pending.size < MAX_PENDING.inAll && own.length < MAX_PENDING.perPeer;
+  }
+
   async #consider(visitor: Visitor): Promise<void> {
     const { applicant, visit, wires } = visitor;
     let answer: unknown;
+    this.#pending.add(visitor);
     try {
       answer = await this.#admit(applicant);
     } catch (cause) {
       this.#peer.report(wrapThrown('hook-threw', 'admit threw, so the guest was refused', cause));
     }
+    this.#pending.delete(visitor);
     if (this.#visitors.get(applicant.peer) !== visitor) return;
     const slot = this.#slots.indexOf(undefined);
     if (answer !== true || slot < 0) return this.remove(applicant.peer, answer === true ? 'full' : 'refused');

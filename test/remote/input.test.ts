@@ -200,6 +200,25 @@ describe('joining', () => {
       expect([guest.endings(), stream.guests]).toEqual([['stream-refused'], []]);
     }));
 
+  test('knocking again and again starts only so many calls of admit, and keeps nobody out for good', () =>
+    inSim(async (sim) => {
+      let calls = 0;
+      await host(sim, { admit: ({ profile }) => profile === 'friend' || new Promise(() => calls++) });
+      const pester = async (peer) => {
+        for (let knocks = 0; knocks < 6; knocks++) {
+          const joining = new AbortController();
+          void sim.sleep(700).then(() => joining.abort());
+          await expect(join(sim, { peer, signal: joining.signal })).rejects.toThrow();
+        }
+      };
+      await pester(await sim.connect());
+      expect(calls).toBe(4);
+      await Promise.all(range(5).map(async () => pester(await sim.connect())));
+      expect(calls).toBe(16);
+      await sim.sleep(60_000);
+      expect((await join(sim, { profile: 'friend' })).endings()).toEqual([]);
+    }));
+
   test('each mistake has its own error, and a room may have the same code', () =>
     inSim(async (sim) => {
       await hostRoom(await sim.connect(), counter, { code: 'TV' });
