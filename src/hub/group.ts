@@ -18,6 +18,8 @@ export class Group {
   members: Applicant[] = [];
   spectators: Applicant[] = [];
   start: Start | undefined;
+  /** Those whom this hub seated at the start. Any other member only says that it plays. */
+  founders: readonly PeerId[] = [];
   /** The first to arrive decides the rules. */
   readonly rules: Join;
 
@@ -59,6 +61,12 @@ export class Group {
     // Every invited peer that has yet to come keeps a seat.
     const kept = Math.max(0, invited.length - this.members.length - 1);
     return this.start || this.#seatsTaken + join.seatCount + kept <= capacity ? undefined : { reason: 'full' };
+  }
+
+  /** Whether this one is believed that the match is over. While a founder is there, only founders are. */
+  mayEnd(applicant: Applicant): boolean {
+    const isFounder = ({ session }: Applicant): boolean => this.founders.includes(session.id);
+    return this.members.includes(applicant) && (isFounder(applicant) || !this.members.some(isFounder));
   }
 
   charter(start: Start): Pick<Message<FromHub, 'started'>, 'start' | 'terms' | 'invited' | 'settings'> {

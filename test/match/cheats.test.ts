@@ -9,7 +9,7 @@ import { Opponent } from '../../src/match/opponent.js';
 import { LOG_REACH_TICKS } from '../../src/sync/limits.js';
 import { BitWriter } from '../../src/wire/bits.js';
 import { encodeValue } from '../../src/wire/value.js';
-import { disagreement, players, watch } from '../support/tally.js';
+import { disagreement, players, sit, watch } from '../support/tally.js';
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -113,6 +113,26 @@ test('a player who tells two others different inputs is named and put out, and t
       expect(a.confirmed[tick][1]).toEqual(b.confirmed[tick][1]);
     },
   ));
+
+test.each(['TEST', 'OTHER'])('a spectator who poses as a player under the code %s cannot end the match', (code) =>
+  simulate({ seed: 1, network: { rttMs: 60 } }, async (sim) => {
+    const [a, b] = await Promise.all([sit(await sim.connect()), sit(await sim.connect())]);
+    const { peer, match } = await watch(await sim.connect());
+    const { start } = match.gathering;
+    const none = new Uint8Array();
+    const terms = { terms: [], startsAt: 2, capacity: 2, invited: [], settings: none, profile: none, seatCount: 1 };
+    await match.leave();
+    const request = peer.hub.newRequest();
+    peer.hub.send({ type: 'join', request, code, ...terms, playing: start });
+    await sim.sleep(500);
+    peer.hub.send({ type: 'release', request, ended: true });
+    await sim.sleep(500);
+    // As after a lost socket.
+    a.match.gathering.hold.askAgain(() => undefined);
+    await sim.sleep(500);
+    expect([a, b].map((each) => each.match.gathering.hold.isOver)).toEqual([false, false]);
+  }),
+);
 
 test('a desync that is claimed for a tick whose commands are forgotten harms nobody', () => {
   let hasClaimed = false;
