@@ -1,5 +1,6 @@
 // A world that is partitioned among servers.
 import { describe, expect, test } from 'vitest';
+import { defineGame, t } from 'playmesh';
 import { joinRoom } from 'playmesh/room';
 import { hostRegion } from 'playmesh/server';
 import { testHub, testPeer, until } from '../support/loopback.js';
@@ -105,6 +106,30 @@ test("a game's own partition can split rows evenly, and have every step see them
     expect([...seen.values()]).toEqual([90, 90, 90]);
     // Ages would run ahead if a ghost kept what a step did to it.
     for (const { state } of rooms) expect(Math.max(...state.motes.age)).toBeCloseTo(100, -0.9);
+  }));
+
+test('only so many rows wait at a full table, and the loss of the rest is reported', () =>
+  inRoomSim({ network: { rttMs: 20 } }, async (sim) => {
+    let phase = 'idle';
+    let drained = 0;
+    const game = defineGame({
+      name: 'spring',
+      tickRate: 20,
+      maxPlayers: 1,
+      input: {},
+      state: { drops: t.table(400, { x: t.u8 }) },
+      step({ drops }) {
+        for (const id of range(400)) {
+          if (phase === 'fill' && !drops.has(id)) drops.spawn(id);
+          if (phase === 'drain' && drops.has(id)) drained += (drops.despawn(id), 1);
+        }
+      },
+    });
+    const { peers } = await hostWorld(sim, game as never, { tables: ['drops'], regionOf: () => 1 }, 2);
+    const errors = record(peers[1], 'error');
+    for (phase of ['fill', 'idle', 'drain']) await sim.sleep(2000);
+    expect(drained).toBe(400 + 4096);
+    expect(errors).toMatchObject([{ code: 'backlog-full' }]);
   }));
 
 describe('a server is refused', () => {

@@ -76,6 +76,9 @@ export class Candidate {
   }
 
   appoint(verifies: boolean): void {
+    // One that keeps going away and coming back is appointed again and again.
+    this.hasResigned ||= this.#briefs.pendingBytes > MAX_UNREAD_BYTES;
+    if (this.hasResigned) return;
     const { seed, seats } = this.#simulation.genesis;
     [this.#repeated, this.#fresh, this.#checkpoint] = [[], [], NO_BYTES];
     const { connection, knock } = this.guest;

@@ -16,6 +16,8 @@ import type { Partition } from './types.js';
 
 /** The rest go with the next tick. */
 const MAX_ROWS_PER_PARCEL = 2000;
+/** Only a game that spawns at ids of its own choice can make more rows than its table holds. */
+const MAX_HOMELESS_ROWS = 4096;
 
 type Draft = { -readonly [Key in Exclude<keyof Parcel, 'serial'>]: Parcel[Key][number][] } & {
   arrivals: (() => void)[];
@@ -32,6 +34,7 @@ export class Region implements TickWatcher {
   readonly #drafts = new Map<Neighbour, Draft>();
   /** Rows that have arrived at a full table. */
   #homeless: Row[] = [];
+  #hasLostRows = false;
   #comers = new Map<Neighbour, PeerId[]>();
   #sentSnapshot = 0;
 
@@ -149,7 +152,7 @@ export class Region implements TickWatcher {
     const { ownership } = this.#hosting.simulation;
     for (const { field, id, generation } of freedRows) this.#territory(field)?.free(id, generation);
     for (const seat of freedSeats) this.#travellers.free(seat);
-    this.#homeless.push(...rows.filter((row) => !this.#settle(row)));
+    for (const row of rows) if (!this.#settle(row)) this.#shelter(row);
     if (travellers.length > 0) ownership.seatTables = [...ownership.seatTables, ...seatTables];
     for (const traveller of travellers) this.#travellers.arrive(traveller);
   }
@@ -157,6 +160,14 @@ export class Region implements TickWatcher {
   #settle(row: Row): boolean {
     const table = this.#hosting.simulation.state.values[row.field];
     return this.#territory(row.field)?.immigrate(row) ?? (!(table instanceof FlatTable) || putRow(table, row) >= 0);
+  }
+
+  #shelter(row: Row): void {
+    if (this.#homeless.length < MAX_HOMELESS_ROWS) return void this.#homeless.push(row);
+    if (this.#hasLostRows) return;
+    this.#hasLostRows = true;
+    const what = `${MAX_HOMELESS_ROWS} rows wait for room in region ${this.#number}, so more for ${row.field} are lost`;
+    this.#hosting.play.peer.report(new PlaymeshError('backlog-full', `${what}. Let spawn() choose their ids.`));
   }
 
   #hideGhosts(): void {
