@@ -24,9 +24,11 @@ export function closedError(): PlaymeshError {
   return new PlaymeshError('closed', 'This store is closed. Open it again.');
 }
 
+export const WHEN_UNKNOWN =
+  "Try again when more players or a keeper are there, or open the store with whenEmpty: 'trust'.";
+
 export function unknownError(key: string): PlaymeshError {
-  const advice = "Try again when more players or a keeper are there, or open the store with whenEmpty: 'trust'.";
-  return new PlaymeshError('unknown', `Too few of the holders of ${show(key)} can be reached to tell. ${advice}`);
+  return new PlaymeshError('unknown', `Too few of the holders of ${show(key)} can be reached to tell. ${WHEN_UNKNOWN}`);
 }
 
 export class Client {

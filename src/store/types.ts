@@ -106,7 +106,10 @@ export interface Store extends Emitter<StoreEvents> {
   delete(key: string): Promise<boolean>;
   /** Tells of the entry, and then of each change; of the last, if several come at once. Returns a function that ends it. */
   watch(key: string, listener: (entry: Entry | undefined) => void): () => void;
-  /** The objects within `radius`, nearest first, as fresh as a fast read. `limit` is 256 at most, and by default. */
+  /**
+   * The objects within `radius`, nearest first, as fresh as a fast read. `limit` is 256 at most, and by default.
+   * A store in doubt gives the copies at hand, and rejects with 'unknown' if there are none.
+   */
   near(at: Point, radius: number, options?: { limit?: number; prefix?: string }): Promise<Entry[]>;
   /** Tells the store where this peer now is, which decides its group. */
   move(to: Point): void;

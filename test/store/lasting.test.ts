@@ -105,6 +105,22 @@ test('the first back in an empty world is told that it is unknown, until enough 
     expect(await getAll({ store }, ['block', 'never'])).toEqual(['block', undefined]);
   }));
 
+test('in doubt, a listing gives the copies at hand, and never says that there is nothing', () =>
+  run(async (sim) => {
+    const keysNear = async ({ store }, x) => (await store.near({ x, y: 0 }, 1)).map(({ key }) => key);
+    const [a, b, c] = await players(sim, 3);
+    await putAll(a, ['block']);
+    await sim.sleep(1000);
+    for (const { peer } of [a, b, c]) sim.crash(peer);
+    await sim.sleep(30_000);
+    const both = [await player(sim, {}, { as: a.peer }), await player(sim, { light: true })];
+    for (const each of both)
+      expect([await keysNear(each, 0), await codeOf(keysNear(each, 50))]).toEqual([['block'], 'unknown']);
+    await player(sim, {}, { as: b.peer });
+    await sim.sleep(1000);
+    for (const each of both) expect(await keysNear(each, 50)).toEqual([]);
+  }));
+
 test('a keeper holds everything, and carries a world across its being empty', () =>
   run(async (sim) => {
     const options = { copies: { overlay: 3, group: 2 } };

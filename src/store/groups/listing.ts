@@ -4,6 +4,7 @@ import type { Point } from '../../game/types.js';
 import { squaredDistance } from '../../overlay/boards.js';
 import type { PeerId } from '../../peer/types.js';
 import type { ValueOf } from '../../wire/codec.js';
+import { WHEN_UNKNOWN } from '../client.js';
 import type { Vicinity } from '../durable/vicinity.js';
 import { isLive, latestOf, type Mark, outranks, type Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
@@ -66,7 +67,7 @@ export class Listing {
     ) {
       throw new PlaymeshError('unknown', 'A group near that point cannot be reached. Try again in a few seconds.');
     }
-    const latest = new Map(own.map((entry) => [entry.key, entry]));
+    const latest = new Map(own.entries.map((entry) => [entry.key, entry]));
     for (const [index, entries] of theirs.entries()) {
       for (const entry of entries ?? []) {
         const isNews = outranks(entry, latest.get(entry.key));
@@ -74,10 +75,11 @@ export class Listing {
           latest.set(entry.key, entry);
       }
     }
-    return nearestWithin(
-      area,
-      [...latest.values()].filter((entry) => isLive(entry, notary.dateMs)),
-    );
+    const live = [...latest.values()].filter((entry) => isLive(entry, notary.dateMs));
+    const found = nearestWithin(area, live);
+    // As in a fast read, a copy at hand is better than nothing, but having none proves nothing.
+    if (found.length > 0 || own.isVouchedFor) return found;
+    throw new PlaymeshError('unknown', `Too few holders can be reached to tell what lies there. ${WHEN_UNKNOWN}`);
   }
 
   /** Overlay copies count too, since in a world that was empty the groups have nothing yet. */
@@ -87,11 +89,13 @@ export class Listing {
     return latestOf([copies.get(key), record?.isCommitted ? record.entry : undefined]);
   }
 
-  #list(area: Area): ValueOf<typeof LIST.reply> {
-    const { vault, notary } = this.#parts;
+  /** A member of the overlay that is in doubt does not say that there is nothing. */
+  #list(area: Area): ValueOf<typeof LIST.reply> | undefined {
+    const { vault, notary, settings } = this.#parts;
     const keys = new Set([...vault.copies.keys(), ...vault.records.keys()]);
     const live = [...keys].map((key) => this.#own(key)).filter((entry) => isLive(entry, notary.dateMs));
-    return nearestWithin(area, live).map((mark) => ({ key: mark.key, mark, at: mark.at }));
+    const listed = nearestWithin(area, live).map((mark) => ({ key: mark.key, mark, at: mark.at }));
+    return listed.length > 0 || settings.light || this.#vicinity.canVouchForAbsence ? listed : undefined;
   }
 
   async #gatherFor(asker: PeerId, area: Area): Promise<Signed[] | undefined> {
@@ -102,7 +106,7 @@ export class Listing {
     }
     this.#gatherings.set(asker, underWay + 1);
     try {
-      return await this.#gather(area, []);
+      return (await this.#gather(area, [])).entries;
     } finally {
       const left = this.#gatherings.get(asker)! - 1;
       if (left > 0) this.#gatherings.set(asker, left);
@@ -111,14 +115,19 @@ export class Listing {
   }
 
   /** Members first say what they have, so that each object is then sent only once. */
-  async #gather(area: Area, others: readonly PeerId[]): Promise<Signed[]> {
+  async #gather(area: Area, others: readonly PeerId[]): Promise<{ entries: Signed[]; isVouchedFor: boolean }> {
     const { exchange, peer, notary } = this.#parts;
+    const { members = [] } = this.#membership.roster ?? {};
+    // A light peer cannot tell whether the store is in doubt, and takes the word of its group.
+    let isVouchedFor = this.#vicinity.canVouchForAbsence;
     const peers = [...new Set([peer.id, ...this.#membership.candidates.map(({ id }) => id), ...others])];
     const found = new Map<string, { key: string; at: Point; sources: { peer: PeerId; mark: Mark }[] }>();
     const asked = peers
       .filter((id) => !notary.isLiar(id))
       .map(async (id) => {
-        for (const { key, mark, at } of (await exchange.ask(id, LIST, area, MEMBER_PATIENCE_MS)) ?? []) {
+        const listed = await exchange.ask(id, LIST, area, MEMBER_PATIENCE_MS);
+        isVouchedFor ||= listed?.length === 0 && members.some((member) => member.id === id && !member.isLight);
+        for (const { key, mark, at } of listed ?? []) {
           if (!found.has(key)) found.set(key, { key, at, sources: [] });
           found.get(key)!.sources.push({ peer: id, mark });
         }
@@ -128,9 +137,10 @@ export class Listing {
       nearestWithin(area, found.values()).map(({ key, sources }) => this.#fetch(key, sources)),
     );
     let bytes = 0;
-    return entries
+    const fitting = entries
       .filter((entry) => entry !== undefined)
       .filter((entry) => (bytes += entry.bytes.length) <= MAX_GATHERED_BYTES);
+    return { entries: fitting, isVouchedFor };
   }
 
   /** From the quickest of those with the latest version. */
