@@ -42,6 +42,8 @@ export class Vault {
   readonly #disk: Disk;
   readonly #reporter: Pick<Reporter, 'report'>;
   readonly #scratch = new ByteWriter();
+  /** The names that the disk has. */
+  #stored = new Set<string>();
   #changes = new Map<string, Uint8Array | undefined>();
   #writing = Promise.resolve(true);
   #nextWrite: Promise<boolean> | undefined;
@@ -63,6 +65,7 @@ export class Vault {
   /** Whatever is damaged is dropped, and repair then fetches it like any missing copy. */
   async load(): Promise<void> {
     const contents = await this.#disk.read();
+    this.#stored = new Set(contents.keys());
     const entryAt = (name: string): Signed | undefined => {
       const entry = parseEntry(contents.get(name) ?? new Uint8Array());
       return entry && name.slice(1) === nameOf(entry) ? entry : undefined;
@@ -118,7 +121,7 @@ export class Vault {
 
   /** Resolves to whether all changes so far are on the disk. */
   saved(): Promise<boolean> {
-    if (this.#changes.size === 0) return this.#writing;
+    if (this.#changes.size === 0 && !this.isFailing) return this.#writing;
     return (this.#nextWrite ??= this.#writing.then(() => {
       this.#nextWrite = undefined;
       return (this.#writing = this.#write());
@@ -138,11 +141,16 @@ export class Vault {
       this.#reporter.report(
         new PlaymeshError('disk-evicted', "The store's disk was wiped, and is being written again."),
       );
+      this.#stored.clear();
       this.#changeAll();
     } else if (outcome === 'full') {
       const advice = 'Its copies do not count until it works again. Free some space, or lower capacity.';
       if (!this.isFailing) this.#reporter.report(new PlaymeshError('disk-full', `The store's disk is full. ${advice}`));
       this.#changes = new Map([...changes, ...this.#changes]);
+      // Each version has its own name, so deletions of what was never written would pile up.
+      for (const [name, bytes] of this.#changes) if (!bytes && !this.#stored.has(name)) this.#changes.delete(name);
+    } else {
+      for (const [name, bytes] of changes) this.#stored[bytes ? 'add' : 'delete'](name);
     }
     this.isFailing = outcome === 'full';
     return outcome === 'written';
