@@ -90,6 +90,11 @@ export class Notary {
   /** Whether a player who may write `key` has signed this. If not, `source` is reported and avoided. */
   async isAuthentic(entry: Signed, key: string, source?: PeerId): Promise<boolean> {
     const { ed25519 } = this.#peer.env.crypto;
+    // The highest version would end a key, so there is a ceiling that rises. Clocks differ, so nobody is blamed.
+    if (entry.version > this.dateMs) {
+      this.#peer.drops.count('overLimit');
+      return false;
+    }
     if (entry.key === key && (await isWellSigned(ed25519, this.#settings.name, entry))) return true;
     this.#peer.drops.count('forged');
     this.forged();
@@ -104,6 +109,11 @@ export class Notary {
     return this.#liars.has(peer);
   }
 
+  /** Nothing could follow such an entry until its date has come. */
+  isPostdated({ writtenAtMs }: Signed): boolean {
+    return writtenAtMs > this.dateMs + CLOCK_SLACK_MS;
+  }
+
   /** What is wrong with an authentic entry as the one after `previous`. */
   objection(entry: Signed, previous: Signed | undefined): Objection | undefined {
     if (previous && (entry.owner !== previous.owner || entry.grant?.join() !== previous.grant?.join()))
@@ -113,7 +123,7 @@ export class Notary {
     );
     // An entry that is born long expired would be forgotten at once, and its key's owner with it.
     const earliestMs = (previous?.writtenAtMs ?? 0) - CLOCK_SLACK_MS;
-    const isTimely = entry.writtenAtMs >= earliestMs && entry.writtenAtMs <= this.dateMs + CLOCK_SLACK_MS;
+    const isTimely = entry.writtenAtMs >= earliestMs && !this.isPostdated(entry);
     if (!isTrailTrue || !isTimely || (entry.expiresAtMs ?? Infinity) < entry.writtenAtMs) return 'invalid';
     const { validate } = this.#settings;
     if (!validate) return undefined;

@@ -166,3 +166,21 @@ test.each([
     expect(textOf(await honest[2].store.get('house'))).toBe('palace');
   }),
 );
+
+test.each([
+  ['the highest version', () => ({ version: 2 ** 48 })],
+  ['the highest version that is taken', (dateMs) => ({ version: dateMs })],
+  ['a date in the far future', (dateMs) => ({ version: 20, writtenAtMs: 2 * dateMs })],
+])('a jump to %s does not end a key that anyone may write', (_, fieldsAt) =>
+  run(async (sim) => {
+    const all = await players(sim, 4);
+    const [rogue, ...honest] = all;
+    const open = await written(honest[0], 'board', 'fair', { writers: 'anyone' });
+    const trail = Array(12).fill(trailAfter(open)[0]);
+    const fields = fieldsAt(rogue.store.assembly.parts.notary.dateMs);
+    await press(sim, rogue, all, await signedBy(rogue, { ...open, trail, ...fields }));
+    await rogue.peer.close();
+    await written(honest[1], 'board', 'mended');
+    expect(textOf(await honest[2].store.get('board'))).toBe('mended');
+  }),
+);

@@ -101,6 +101,7 @@ export class Holder {
     if (!this.#hasRoom(entry.bytes.length - (record.entry?.bytes.length ?? 0))) return 'no';
     if (isNextAfter(entry, held)) return notary.objection(entry, held) ? 'no' : entry;
     if (!held) return entry;
+    if (notary.isPostdated(entry)) return 'no';
     // A proposal that was never chosen gives way to the entry before it, or to another for the same place.
     const isUndone = !record.isCommitted && isNextAfter(held, entry);
     if (isUndone || !needsWitnesses(parts, entry, held))
