@@ -94,8 +94,15 @@ function parseCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1.');
 }
 
+const LOG_EVERY_MS = 30_000;
+let loggedAtMs = 0;
+
+/** A terminal has one line rewritten, and a log gets a new one now and then. */
 function showProgress(text: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+  if (process.stderr.isTTY) return void process.stderr.write(`\r\x1b[K${text}`);
+  if (text === '' || performance.now() - loggedAtMs < LOG_EVERY_MS) return;
+  loggedAtMs = performance.now();
+  console.error(text);
 }
 
 const program = new Command('npm run bench --')
