@@ -6,8 +6,10 @@ import type { Figure, Report, Setting } from './support/report.js';
 import { awarenessOf, meanOf, measure, newTally, sideFor, walking } from './support/walks.js';
 
 const POPULATION = { least: 500, most: 5000 };
-const WARM_UP_MS = 10_000;
-const MEASURED_MS = 8400;
+/** Until then, players live on the links that they made while the crowd gathered. */
+const WARM_UP_MS = 20_000;
+/** Those who joined together also dial together, every 6.7 s, so this is two such rounds. */
+const MEASURED_MS = 13_300;
 
 async function figuresOf(walkers: Walkers, sim: Sim): Promise<{ upload: number; figures: Figure[] }> {
   const name = `${walkers.all.length} peers`;
@@ -55,7 +57,7 @@ export async function worldScale(setting: Setting): Promise<Report> {
     figures: [...figures, { name: 'change in upload', value: change, unit: '%', atMost: 10 }],
     notes: [
       'Walking at equal density, at 100 ms with 1% loss. Upload includes signalling, forwarding and the socket to the hub.',
-      "The simulator's time is processor time, for joining and for 18 s of walking.",
+      "The simulator's time is processor time, for joining and for 33 s of walking.",
     ],
   };
 }
