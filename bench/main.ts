@@ -1,4 +1,5 @@
-// `npm run bench -- [NAME...] [--json] [--data FOLDER] [--seeds N] [--peers N]`. It fails if a target is missed.
+// `npm run bench -- [NAME...] [--json] [--data FOLDER] [--seeds N] [--peers N] [--objects N]`.
+// It fails if a target is missed.
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
@@ -111,16 +112,16 @@ const program = new Command('npm run bench --')
   .addOption(new Option('--data <folder>', 'the public data; without it, generated data is used').env('PLAYMESH_DATA'))
   .option('--seeds <count>', 'fewer seeds, for a quick look', parseCount)
   .option('--peers <count>', 'a smaller crowd, for a quick look', parseCount)
+  .option('--objects <count>', 'for store-churn (default: 20 for each peer)', parseCount)
   .parse();
-const { json, data, seeds, peers } = program.opts<{ json?: true; data?: string; seeds?: number; peers?: number }>();
+const { json, data, ...sizes } = program.opts<Omit<Setting, 'progress'> & { json?: true }>();
 
 const results = [];
 for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMARKS)) {
   const setting: Setting = {
     // npm runs scripts in the package's root, and says where it was called.
     data: data ? resolve(process.env.INIT_CWD ?? '', data) : undefined,
-    seeds,
-    peers,
+    ...sizes,
     progress: (what, done, total) => showProgress(`${name}: ${what}, ${done} of ${total}`),
   };
   const report = await Promise.resolve(setting)

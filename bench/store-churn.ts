@@ -12,9 +12,9 @@ const TURNOVER_MS = 150_000;
 const STRAGGLERS_MS = 30_000;
 
 export function storeChurn(setting: Setting): Promise<Report> {
-  const { peers = PEERS } = setting;
+  const { peers = PEERS, objects = OBJECTS_PER_PEER * peers } = setting;
   return withCrowd(setting, { peers }, async (crowd) => {
-    await crowd.fill(OBJECTS_PER_PEER * peers);
+    await crowd.fill(objects);
     const reads = { fast: new Tally(), safe: new Tally() };
     let stopChurn = crowd.churn(LIFETIME_MS);
     const upkeep = await crowd.upkeep(20_000);

@@ -7,6 +7,7 @@ export interface Setting {
   readonly seeds: number | undefined;
   /** Overrides the size of a crowd, likewise. */
   readonly peers: number | undefined;
+  readonly objects: number | undefined;
   readonly progress: (what: string, done: number, total: number) => void;
 }
 
