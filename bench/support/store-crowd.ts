@@ -137,8 +137,7 @@ export class Crowd {
     const { peers } = this.#options;
     const joins = [];
     for (let count = 1; count <= peers; count++) {
-      joins.push(this.add());
-      this.#setting.progress('joining', count, peers);
+      joins.push(this.add().then(() => this.#setting.progress('joining', this.residents.length, peers)));
       await this.sim.sleep((DOUBLING_MS * Math.LOG2E) / Math.max(count, 8));
     }
     await Promise.all(joins);
