@@ -5,6 +5,7 @@ import type { Point } from 'playmesh';
 import { type Sim, simulate } from 'playmesh/sim';
 import type { StoreOptions } from 'playmesh/store';
 import { Random } from '../../src/base/random.js';
+import { SimWorld } from '../../src/sim/world.js';
 import { PITHOS } from '../../src/store/placement.js';
 import { openWith } from '../../src/store/store.js';
 import type { Player } from '../../test/support/stores.js';
@@ -18,6 +19,8 @@ export const REQUEST_EVERY_MS = 5000;
 const MEAN_RTT_MS = 157;
 /** The crowd doubles in this time as it gathers. */
 const DOUBLING_MS = 4000;
+/** A larger crowd gathers so fast that its dials use up what a hub relays by default, and joining stalls. */
+const MOST_ON_USUAL_HUB = 1300;
 const SETTLING_MS = 20_000;
 const UPLOADS_BYTES_PER_SECOND = [125_000, 625_000, 1_250_000, 6_250_000];
 const MAX_JITTER_SHARE = 0.1;
@@ -100,6 +103,10 @@ export function withCrowd<Result>(
     return { rttMs: 2 * delayMs, jitterMs: a.jitter * delayMs };
   };
   return simulate({ seed, network, hubNetwork: { rttMs: MEAN_RTT_MS } }, async (sim) => {
+    if (options.peers > MOST_ON_USUAL_HUB && sim instanceof SimWorld) {
+      sim.stopHub();
+      sim.startHub({ relayBytesPerSecond: Number.MAX_SAFE_INTEGER });
+    }
     const crowd = new Crowd(sim, setting, options, random);
     await crowd.gather();
     return scenario(crowd);
