@@ -1,11 +1,9 @@
 // Vite's aliases from the package's own name to its source, as the `exports` of package.json lead to its build.
 import { readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import type { Alias } from 'vite';
+import { inRepository } from './repository.js';
 
 type Platform = 'browser' | 'node';
-
-const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 export function aliasesFor(platform: Platform): Alias[] {
   const { exports } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8')) as {

@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { connect, type Peer, PlaymeshError } from 'playmesh';
 import { type Hub, startHub } from 'playmesh/hub';
 import { serveRooms } from 'playmesh/server';
@@ -17,13 +16,12 @@ import { PLAZA } from '../examples/commons/rules/map.js';
 import { REWARDS, SHOP } from '../examples/platformer/club/goods.js';
 import { aliasesFor } from './aliases.js';
 import { buildHubPages } from './hub-pages.js';
+import { inRepository } from './repository.js';
 
 const DEFAULT_PORT = 8080;
 /** A fixed code, so that the link still works after a restart. */
 const GAME_PATH = '/platformer/?code=PLAY';
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
-
-const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 function readPort(text = ''): number {
   if (text.trim() === '') return DEFAULT_PORT;

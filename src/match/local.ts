@@ -19,7 +19,7 @@ import type { Match } from './types.js';
 /** After a late timer, this much is made up at once. */
 const MAX_CATCH_UP_MS = 250;
 const NOBODY = '00'.repeat(PEER_ID_BYTES);
-const NO_MATCH_ID = '00'.repeat(8);
+export const NO_MATCH_ID = '00'.repeat(8);
 
 export interface LocalMatchOptions<I extends Scalars> {
   /** One function for each seat. */

@@ -1,6 +1,7 @@
 // Watches a match: a player's, a spectator's or a local one.
 import type { Input } from '../../game/input.js';
 import type { BaseMatch } from '../../match/base-match.js';
+import { NO_MATCH_ID } from '../../match/local.js';
 import type { OnlineMatch } from '../../match/online-match.js';
 import type { MatchStats } from '../../match/types.js';
 import type { Venue } from '../../match/venue.js';
@@ -15,7 +16,6 @@ import { type Desyncs, nameIn, type NameOf, type Subject } from './subject.js';
 
 /** Each holds three whole states. */
 const KEPT_DESYNCS = 5;
-const NO_MATCH_ID = '00'.repeat(8);
 
 export function watchMatch(match: BaseMatch, nameOf: NameOf): Subject {
   const { stage } = match;

@@ -2,7 +2,7 @@
 import type { InputSchema } from '../../game/input.js';
 import { readUncheckedCode } from '../../sync/input-coding.js';
 import type { BitReader } from '../../wire/bits.js';
-import type { Weights } from './scale.js';
+import { type Weights, weighNamed } from './scale.js';
 
 /** A field's bits include the one that says whether it changed. */
 export function weighInputs(reader: BitReader, { names, types }: InputSchema): Weights {
@@ -22,7 +22,7 @@ export function weighInputs(reader: BitReader, { names, types }: InputSchema): W
   return names.map((name, field) => [`input.${name}`, bits[field]! / 8]);
 }
 
-/** A command weighs its name and its data. The engine's own have no name, and count as framing. */
-export function weighCommand({ name, data }: { name: string; data: Uint8Array }): Weights {
-  return name === '' ? [] : [[`command ${name}`, new TextEncoder().encode(name).length + data.length]];
+/** The engine's own commands have no name, and count as framing. */
+export function weighCommand(command: { name: string; data: Uint8Array }): Weights {
+  return command.name === '' ? [] : [weighNamed('command', command)];
 }

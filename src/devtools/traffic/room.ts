@@ -11,7 +11,7 @@ import { readResidual, readTuning, usualTuning } from '../../room/replication/re
 import { type Sheet, sheetsOf } from '../../room/replication/sheets.js';
 import { BitReader } from '../../wire/bits.js';
 import { weighCommand, weighInputs } from './inputs.js';
-import { type Scale, scaleOf, type Weights } from './scale.js';
+import { type Scale, scaleOf, type Weights, weighNamed } from './scale.js';
 
 interface NamedSheet extends Sheet {
   /** The field that each word of a row belongs to. */
@@ -52,7 +52,7 @@ function namesOf({ kind, field, layout }: Sheet, schema: Fields): string[] {
 
 function weighEffects(message: ToClient): Weights {
   const effects = message.type === 'news' ? message.items.filter((item) => item.type === 'effect') : [];
-  return effects.map(({ name, data }) => [`effect ${name}`, new TextEncoder().encode(name).length + data.length]);
+  return effects.map((effect) => weighNamed('effect', effect));
 }
 
 function weighMoves(packet: Uint8Array, schema: InputSchema): Weights | undefined {

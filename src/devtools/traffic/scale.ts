@@ -13,3 +13,10 @@ export function scaleOf<Value extends object>(codec: Codec<Value>, weigh: (value
     return value && weigh(value);
   };
 }
+
+const utf8 = new TextEncoder();
+
+/** A command, an effect or an event weighs its name and its data. */
+export function weighNamed(kind: string, { name, data }: { name: string; data: Uint8Array }): Weights[number] {
+  return [`${kind} ${name}`, utf8.encode(name).length + data.length];
+}

@@ -3,7 +3,7 @@ import type { InputSchema } from '../../game/input.js';
 import { type Codec, encode, f32, f64, varint } from '../../wire/codec.js';
 import { frameCodec, Letter, type News, NOTICE } from '../../world/protocol.js';
 import type { Rules } from '../../world/realm.js';
-import { type Scale, scaleOf, type Weights } from './scale.js';
+import { type Scale, scaleOf, type Weights, weighNamed } from './scale.js';
 
 const F32_BYTES = 4;
 
@@ -11,9 +11,7 @@ export function worldScales(rules: Rules, tieLane: string): (lane: string) => Sc
   const reports = scaleOf(frameCodec(rules), ({ messages }) =>
     messages.flatMap((message) => ('news' in message ? weighNews(message.news, rules.avatar) : [])),
   );
-  const events = scaleOf(Letter, ({ name, data }) =>
-    name === NOTICE ? [] : [[`event ${name}`, new TextEncoder().encode(name).length + data.length]],
-  );
+  const events = scaleOf(Letter, (letter) => (letter.name === NOTICE ? [] : [weighNamed('event', letter)]));
   return (lane) => (lane === tieLane ? reports : lane.slice(0, -1) === tieLane ? events : undefined);
 }
 
