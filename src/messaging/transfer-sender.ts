@@ -13,6 +13,11 @@ const checkSource = new Checker('bad-message');
 export type TransferSource = Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 type Pieces = Iterator<unknown, unknown> | AsyncIterator<unknown, unknown>;
 
+interface NodeStream {
+  on?(name: 'error', listener: () => void): void;
+  destroy?(): void;
+}
+
 export function piecesOf(source: TransferSource): Pieces {
   if (source instanceof Uint8Array) return [source].values();
   checkSource.object('The source', Array.isArray(source) ? {} : source);
@@ -23,9 +28,11 @@ export function piecesOf(source: TransferSource): Pieces {
   }
   if (Symbol.asyncIterator in source) {
     const pieces = source[Symbol.asyncIterator]();
+    const stream = source as NodeStream;
+    // The iterator of a Node stream minds it only once it has been read from. Until then an error would end the process.
+    stream.on?.('error', () => undefined);
     const close = async (): Promise<IteratorResult<unknown>> => {
-      // The iterator of a Node stream lets go of it only once it has been read from.
-      (source as { destroy?(): void }).destroy?.();
+      stream.destroy?.();
       return (await pieces.return?.()) ?? { done: true, value: undefined };
     };
     return { next: () => pieces.next(), return: close };

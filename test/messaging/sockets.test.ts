@@ -30,3 +30,12 @@ test('all of them work side by side over real sockets', async () => {
   expect(unwanted.destroyed).toBe(true);
   await until(() => expect(Math.abs(clock.nowMs - truth.nowMs)).toBeLessThan(5));
 });
+
+test('a file that cannot be opened fails its transfer, and not the process', async () => {
+  const { url } = await testHub();
+  const [a, b] = [await testPeer(url), await testPeer(url)];
+  const missing = createReadStream(join(temporaryFolder(), 'missing'));
+  openTransfers(b, 'map').handle(({ bytes }) => bytes().catch(() => undefined));
+  const sent = openTransfers(a, 'map').send(b.id, missing);
+  await expect(sent).rejects.toMatchObject({ code: 'source-threw', cause: { code: 'ENOENT' } });
+});
