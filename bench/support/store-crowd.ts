@@ -5,7 +5,6 @@ import type { Point } from 'playmesh';
 import { type Sim, simulate } from 'playmesh/sim';
 import type { StoreOptions } from 'playmesh/store';
 import { Random } from '../../src/base/random.js';
-import { SimWorld } from '../../src/sim/world.js';
 import { PITHOS } from '../../src/store/placement.js';
 import { openWith } from '../../src/store/store.js';
 import type { Player } from '../../test/support/stores.js';
@@ -19,8 +18,8 @@ export const REQUEST_EVERY_MS = 5000;
 const MEAN_RTT_MS = 157;
 /** The crowd doubles in this time as it gathers. */
 const DOUBLING_MS = 4000;
-/** A larger crowd gathers so fast that its dials use up what a hub relays by default, and joining stalls. */
-const MOST_ON_USUAL_HUB = 1300;
+/** A hub with its default limits relays the dials of about twice as many. */
+const MOST_JOINS_PER_SECOND = 60;
 const SETTLING_MS = 20_000;
 const UPLOADS_BYTES_PER_SECOND = [125_000, 625_000, 1_250_000, 6_250_000];
 const MAX_JITTER_SHARE = 0.1;
@@ -103,10 +102,6 @@ export function withCrowd<Result>(
     return { rttMs: 2 * delayMs, jitterMs: a.jitter * delayMs };
   };
   return simulate({ seed, network, hubNetwork: { rttMs: MEAN_RTT_MS } }, async (sim) => {
-    if (options.peers > MOST_ON_USUAL_HUB && sim instanceof SimWorld) {
-      sim.stopHub();
-      sim.startHub({ relayBytesPerSecond: Number.MAX_SAFE_INTEGER });
-    }
     const crowd = new Crowd(sim, setting, options, random);
     await crowd.gather();
     return scenario(crowd);
@@ -145,7 +140,7 @@ export class Crowd {
     const joins = [];
     for (let count = 1; count <= peers; count++) {
       joins.push(this.add().then(() => this.#setting.progress('joining', this.residents.length, peers)));
-      await this.sim.sleep((DOUBLING_MS * Math.LOG2E) / Math.max(count, 8));
+      await this.sim.sleep(Math.max((DOUBLING_MS * Math.LOG2E) / Math.max(count, 8), 1000 / MOST_JOINS_PER_SECOND));
     }
     await Promise.all(joins);
     await this.wait('settling', SETTLING_MS);

@@ -5,7 +5,7 @@ import type { Env, HubEnv, LinkCrypto, Shelf, Socket, SocketEvents, Transport } 
 import { MemoryDevice } from '../base/memory-disk.js';
 import { Random } from '../base/random.js';
 import { HubCore } from '../hub/hub.js';
-import { DEFAULT_LIMITS, type HubLimits } from '../hub/limits.js';
+import { DEFAULT_LIMITS } from '../hub/limits.js';
 import { portableEd25519 } from '../identity/portable-curves.js';
 import { matchmakingService } from '../matchmaking/hub-queues.js';
 import { PEER_OPTIONS } from '../peer/options.js';
@@ -164,9 +164,8 @@ export class SimWorld implements Sim {
     this.hub = undefined;
   }
 
-  /** Only benchmarks give `limits`. */
-  startHub(limits: Partial<HubLimits> = {}): void {
-    this.hub ??= new HubCore(this.hubEnv, { ...HUB_LIMITS, ...limits }, { services: matchmakingService() });
+  startHub(): void {
+    this.hub ??= new HubCore(this.hubEnv, HUB_LIMITS, { services: matchmakingService() });
   }
 
   traffic(peer: Peer): Traffic {
