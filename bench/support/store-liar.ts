@@ -1,9 +1,10 @@
 // Turns a peer of a store into a liar, by tampering with all that it serves and passes on.
 import { concatBytes } from '@noble/hashes/utils.js';
 import type { Random } from '../../src/base/random.js';
+import { SIGNATURE_BYTES } from '../../src/identity/key-formats.js';
 import { ROUTE, SEARCH } from '../../src/overlay/protocol.js';
 import { LOOK, READ } from '../../src/store/durable/protocol.js';
-import { Body, idOf, parseEntry, SIGNATURE_BYTES, type Signed, trailAfter } from '../../src/store/entry.js';
+import { Body, idOf, parseEntry, type Signed, trailAfter } from '../../src/store/entry.js';
 import { FETCH } from '../../src/store/groups/protocol.js';
 import { decode, encode } from '../../src/wire/codec.js';
 import type { Player } from '../../test/support/stores.js';

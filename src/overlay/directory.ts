@@ -17,7 +17,7 @@ type Found = Message<FromHub, 'notices'>;
 export class Directory {
   readonly #exchange: Exchange;
   readonly #router: Router;
-  readonly #pinned = new Map<string, { notice: Notice; atMs: number }>();
+  readonly #pinned = new Map<string, { at: Point; note: Uint8Array; pinnedAtMs: number }>();
   readonly #questions = new Map<number, (found: Found | undefined) => void>();
   readonly #stopWatching: Cancel;
 
@@ -26,10 +26,10 @@ export class Directory {
     const boards = new Boards();
     this.#exchange = exchange;
     this.#router = router;
-    router.serve(PIN, ({ board, notice }) => (boards.pin(board, notice, env.nowMs()), {}));
-    router.serve(UNPIN, ({ board, peer: id }) => (boards.unpin(board, id), {}));
+    router.serve(PIN, ({ board, at, note }, asker) => (boards.pin(board, { peer: asker, at, note }, env.nowMs()), {}));
+    router.serve(UNPIN, ({ board }, asker) => (boards.unpin(board, asker), {}));
     router.serve(BROWSE, ({ board, near }) => boards.browse(board, near, env.nowMs()));
-    const repin = (): void => this.#pinned.forEach(({ notice }, board) => this.pin(board, notice.at, notice.note));
+    const repin = (): void => this.#pinned.forEach(({ at, note }, board) => this.pin(board, at, note));
     this.#stopWatching = peer.hub.watch({
       message: (message) => message.type === 'notices' && this.#questions.get(message.request)?.(message),
       online: repin,
@@ -40,17 +40,17 @@ export class Directory {
   /** The notice stays up until `unpin`, or until this peer has gone. */
   pin(board: string, { x, y }: Point, note: Uint8Array): void {
     const { peer, env } = this.#exchange;
-    const notice = { peer: peer.id, at: { x, y }, note };
-    this.#pinned.set(board, { notice, atMs: env.nowMs() });
-    if (peer.hub.online) peer.hub.send({ type: 'pin', board, at: notice.at, note });
-    else void this.#router.route(placeOfKey(board), PIN, { board, notice });
+    const at = { x, y };
+    this.#pinned.set(board, { at, note, pinnedAtMs: env.nowMs() });
+    if (peer.hub.online) peer.hub.send({ type: 'pin', board, at, note });
+    else void this.#router.route(placeOfKey(board), PIN, { board, at, note });
   }
 
   unpin(board: string): void {
-    const { hub, id } = this.#exchange.peer;
+    const { hub } = this.#exchange.peer;
     if (!this.#pinned.delete(board)) return;
     if (hub.online) hub.send({ type: 'unpin', board });
-    else void this.#router.route(placeOfKey(board), UNPIN, { board, peer: id });
+    else void this.#router.route(placeOfKey(board), UNPIN, { board });
   }
 
   /** Nearest first. Undefined if neither the hub nor the ring answers. */
@@ -77,8 +77,8 @@ export class Directory {
   }
 
   tend(nowMs: number): void {
-    for (const [board, { notice, atMs }] of this.#pinned) {
-      if (nowMs - atMs > REPIN_MS) this.pin(board, notice.at, notice.note);
+    for (const [board, { at, note, pinnedAtMs }] of this.#pinned) {
+      if (nowMs - pinnedAtMs > REPIN_MS) this.pin(board, at, note);
     }
   }
 

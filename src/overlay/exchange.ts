@@ -58,8 +58,8 @@ interface Service {
 export class Exchange {
   readonly env: Env;
   readonly peer: PeerCore;
+  readonly lane: string;
   closed = false;
-  readonly #lane: string;
   readonly #wires = new Map<PeerId, Wire>();
   readonly #services = new Map<number, Service>();
   readonly #scratch = new ByteWriter();
@@ -72,7 +72,7 @@ export class Exchange {
   constructor(peer: PeerCore, lane: string) {
     this.peer = peer;
     this.env = peer.env;
-    this.#lane = lane;
+    this.lane = lane;
     this.#awakeAtMs = this.env.nowMs();
     // An answer to this peer's earlier exchange of the same name must match no question of this one.
     this.#serial = 1 + new ByteReader(this.env.randomBytes(2)).u16();
@@ -246,7 +246,7 @@ export class Exchange {
     const known = this.#wires.get(to);
     if (known || this.closed || to === this.peer.id) return known;
     const connection = this.peer.connections.findOrCreate(to, introducer);
-    const outbox = connection?.link.addLane(this.#lane, 'unordered', PRIORITY);
+    const outbox = connection?.link.addLane(this.lane, 'unordered', PRIORITY);
     if (!connection || !outbox) return undefined;
     const release = connection.lease({ heartbeatMs: IDLE_HEARTBEAT_MS, lost: () => this.#forget(to) });
     const openedAtMs = this.env.nowMs();

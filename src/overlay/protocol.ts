@@ -2,7 +2,7 @@
 import { Coordinate } from '../latency/coordinate.js';
 import { peerId } from '../wire/certificate.js';
 import { bool, bytes, list, struct, text, varint } from '../wire/codec.js';
-import { MAX_BOARD_NAME_LENGTH, MAX_NOTICES_FOUND, Notice, point } from '../wire/notices.js';
+import { MAX_BOARD_NAME_LENGTH, MAX_NOTICES_FOUND, note, Notice, point } from '../wire/notices.js';
 import { nothing, procedure } from './procedure.js';
 import { LEAVES_PER_SIDE, MAX_SLOT, RING } from './ring.js';
 
@@ -11,13 +11,22 @@ const MAX_PATIENCE_MS = 30_000;
 const MAX_WIDTH = 3;
 export const MAX_FINDINGS = 8;
 const MAX_CARD_BYTES = 64;
+const MAX_WARRANT_BYTES = 256;
 
 const place = varint(RING - 1);
 const peers = list(peerId, 2 * LEAVES_PER_SIDE + 1);
 const body = bytes(1024 * 1024);
 
 const Greeting = struct({ card: bytes(MAX_CARD_BYTES), coordinates: Coordinate, leaves: peers, needed: bool });
-const carried = { key: place, hops: varint(MAX_HOPS), patienceMs: varint(MAX_PATIENCE_MS), code: varint(), body };
+const carried = {
+  key: place,
+  hops: varint(MAX_HOPS),
+  patienceMs: varint(MAX_PATIENCE_MS),
+  code: varint(),
+  body,
+  /** Only those who answer read it. */
+  warrant: bytes(MAX_WARRANT_BYTES),
+};
 
 /** Makes two peers neighbours, or brings them up to date. */
 export const HELLO = procedure(0, Greeting, Greeting);
@@ -44,6 +53,6 @@ export const SCOUT = procedure(
 );
 
 const board = text(MAX_BOARD_NAME_LENGTH);
-export const PIN = procedure(8, struct({ board, notice: Notice }), nothing);
+export const PIN = procedure(8, struct({ board, at: point, note }), nothing);
 export const BROWSE = procedure(9, struct({ board, near: point }), list(Notice, MAX_NOTICES_FOUND));
-export const UNPIN = procedure(10, struct({ board, peer: peerId }), nothing);
+export const UNPIN = procedure(10, struct({ board }), nothing);

@@ -8,6 +8,7 @@ import type { Neighbours } from './neighbours.js';
 import type { Answer, Procedure } from './procedure.js';
 import { MAX_FINDINGS, MAX_HOPS, ROUTE, SEARCH } from './protocol.js';
 import { byDistanceTo, nextHops, type Place } from './ring.js';
+import { askerOf, warrantFor } from './warrant.js';
 
 const USUAL_PATIENCE_MS = 4000;
 /** How many silent next hops one peer tries before it gives up. */
@@ -42,7 +43,7 @@ export interface RouteOptions {
 
 interface Service {
   readonly procedure: Procedure<unknown, unknown>;
-  handle(request: unknown): Answer<unknown>;
+  handle(request: unknown, asker: PeerId): Answer<unknown>;
   sift?(request: unknown, replies: unknown[]): Promise<unknown[]>;
 }
 
@@ -67,10 +68,10 @@ export class Router {
     exchange.serve(SEARCH, (search) => (this.gateways ? undefined : this.#takeSearch(search)));
   }
 
-  /** The handler is not told who asks, since any hop could have made that up. */
+  /** The asker has signed the request, though any hop may have kept it, and send it again at any time. */
   serve<Request, Reply>(
     procedure: Procedure<Request, Reply>,
-    handle: (request: Request) => Answer<NoInfer<Reply>>,
+    handle: (request: Request, asker: PeerId) => Answer<NoInfer<Reply>>,
     sift?: Sift<Request, Reply>,
   ): void {
     this.#services.set(procedure.code, { procedure, handle, ...(sift && { sift }) });
@@ -83,8 +84,7 @@ export class Router {
     request: NoInfer<Request>,
     { patienceMs = USUAL_PATIENCE_MS, through, arrived }: RouteOptions = {},
   ): Promise<Reply | undefined> {
-    const body = encode(procedure.request, request);
-    const routed = { key, hops: 0, patienceMs: Math.ceil(patienceMs), code: procedure.code, body };
+    const routed = await this.#pack(key, procedure, request, patienceMs);
     const delivered = await (through ? this.#exchange.ask(through, ROUTE, routed, patienceMs) : this.#forward(routed));
     if (!delivered) return undefined;
     arrived?.(delivered);
@@ -99,12 +99,19 @@ export class Router {
     { routes, width, reach }: Breadth,
   ): Promise<Reply[]> {
     const id = randomUint32(this.#exchange.env);
-    const carried = { key, hops: 0, patienceMs: SEARCH_PATIENCE_MS, code: procedure.code };
-    const found = await this.#spread(
-      { ...carried, body: encode(procedure.request, request), id, width, reach },
-      routes,
-    );
+    const routed = await this.#pack(key, procedure, request, SEARCH_PATIENCE_MS);
+    const found = await this.#spread({ ...routed, id, width, reach }, routes);
     return found.flatMap((body) => decode(procedure.reply, body) ?? []);
+  }
+
+  async #pack<Request>(
+    key: Place,
+    procedure: Procedure<Request, unknown>,
+    request: Request,
+    patienceMs: number,
+  ): Promise<Routed> {
+    const signed = { key, code: procedure.code, body: encode(procedure.request, request) };
+    return { ...signed, hops: 0, patienceMs: Math.ceil(patienceMs), warrant: await warrantFor(this.#exchange, signed) };
   }
 
   #nextHops(key: Place): PeerId[] {
@@ -132,12 +139,17 @@ export class Router {
     return undefined;
   }
 
-  async #deliver({ code, body }: Routed): Promise<Uint8Array | undefined> {
-    const service = this.#services.get(code);
-    const request = service && decode(service.procedure.request, body);
-    if (request === undefined) this.#exchange.peer.drops.count('malformed');
-    const reply = request === undefined ? undefined : await service?.handle(request);
-    return service && reply !== undefined ? encode(service.procedure.reply, reply) : undefined;
+  async #deliver(routed: Routed): Promise<Uint8Array | undefined> {
+    const exchange = this.#exchange;
+    const service = this.#services.get(routed.code);
+    const request = service && decode(service.procedure.request, routed.body);
+    const asker = request === undefined ? undefined : await askerOf(exchange, routed);
+    if (!service || asker === undefined) {
+      exchange.peer.drops.count(request === undefined ? 'malformed' : 'forged');
+      return undefined;
+    }
+    const reply = exchange.closed ? undefined : await service.handle(request, asker);
+    return reply === undefined ? undefined : encode(service.procedure.reply, reply);
   }
 
   async #takeSearch(search: Search): Promise<Uint8Array[] | undefined> {

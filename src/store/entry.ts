@@ -2,6 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { toHex } from '../base/hex.js';
 import { DAY_MS } from '../base/time.js';
+import { SIGNATURE_BYTES } from '../identity/key-formats.js';
 import { copyOf } from '../wire/bytes.js';
 import { key as player } from '../wire/certificate.js';
 import {
@@ -23,7 +24,6 @@ export const ENTRY_FORMAT = 1;
 export const MAX_KEY_LENGTH = 256;
 export const MAX_VALUE_BYTES = 256 * 1024;
 export const TRAIL_LENGTH = 12;
-export const SIGNATURE_BYTES = 64;
 const ID_BYTES = 16;
 /** Room for all but the value, and for what encryption adds to that. */
 const MAX_WRAPPING_BYTES = 2048;

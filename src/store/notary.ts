@@ -98,11 +98,14 @@ export class Notary {
     if (entry.key === key && (await isWellSigned(ed25519, this.#settings.name, entry))) return true;
     this.#peer.drops.count('forged');
     this.forged();
-    if (source !== undefined && !this.isLiar(source)) {
-      this.#liars.set(source, true);
-      this.#reporter.emit('liar', { peer: source, key });
-    }
+    if (source !== undefined) this.accuse(source, key);
     return false;
+  }
+
+  accuse(peer: PeerId, key: string): void {
+    if (this.isLiar(peer)) return;
+    this.#liars.set(peer, true);
+    this.#reporter.emit('liar', { peer, key });
   }
 
   isLiar(peer: PeerId): boolean {

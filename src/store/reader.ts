@@ -16,7 +16,7 @@ const NARROW = { routes: 2, width: 1 };
 const WIDE = { routes: 12, width: 3 };
 /** Having met a lie, a peer searches widely for this long. */
 const WARY_MS = 600_000;
-/** A copy that is behind for longer than this is no mere delay. It proves nothing, so its holder is not reported. */
+/** A copy that is behind for longer than this is no mere delay. */
 const LONGEST_LAG_MS = 5000;
 const WATCH_RETRY_MS = 500;
 const WAIT_SLACK_MS = 3000;
@@ -44,8 +44,7 @@ export class Reader {
     const answers = await Promise.all(holders.map((peer) => this.#copies.fetch(peer, key, FETCH_PATIENCE_MS)));
     const near = answers.filter((entry) => entry !== undefined);
     const have = latestOf(near);
-    const isSettled = have && this.#parts.notary.dateMs - have.writtenAtMs > LONGEST_LAG_MS;
-    if (isSettled && near.some(({ version }) => version < have.version)) this.#beWary();
+    if (near.some((entry) => this.#lags(entry, have))) this.#beWary();
     const isUnanimous = near.length === 0 || answers.every((entry) => entry?.id === have?.id);
     let far = isUnanimous && !this.#isWary ? await this.#search(key, have, NARROW) : undefined;
     if (!far || far.some((entry) => have && entry)) far = await this.#search(key, have, WIDE);
@@ -53,6 +52,8 @@ export class Reader {
     if (all.length === 0) return this.#safeOrOwn(key);
     const owner = this.#client.lastSeen(key)?.owner ?? commonestOwnerOf(all);
     const latest = latestOf(all.filter((entry) => entry.owner === owner));
+    const laggards = holders.filter((_, index) => this.#lags(answers[index], latest));
+    if (laggards.length > 0) void this.#confront(laggards, key);
     return latest ? this.#noOlderThanSeen(latest) : this.#client.read(key);
   }
 
@@ -85,6 +86,17 @@ export class Reader {
 
   #beWary(): void {
     this.#waryUntilMs = this.#parts.peer.env.nowMs() + WARY_MS;
+  }
+
+  #lags(entry: Signed | undefined, latest: Signed | undefined): boolean {
+    if (!entry || !latest) return false;
+    return entry.version < latest.version && this.#parts.notary.dateMs - latest.writtenAtMs > LONGEST_LAG_MS;
+  }
+
+  /** With what a majority has agreed on, since a search may also find a proposal that will never be chosen. */
+  async #confront(holders: readonly PeerId[], key: string): Promise<void> {
+    const standing = await this.#client.read(key).catch(() => undefined);
+    if (standing) await Promise.all(holders.map((peer) => this.#copies.confront(peer, standing)));
   }
 
   /** An undefined among the findings is a holder with nothing later. Undefined if no holder was reached. */

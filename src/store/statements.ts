@@ -1,9 +1,10 @@
 // What players sign, and whether an entry bears the signatures that it needs. None of this needs a peer.
 import type { Ed25519 } from '../base/env.js';
 import { fromHex } from '../base/hex.js';
+import { SIGNATURE_BYTES } from '../identity/key-formats.js';
 import type { PlayerId } from '../peer/types.js';
 import { encodeBriefly, struct, text } from '../wire/codec.js';
-import { SIGNATURE_BYTES, type Signed } from './entry.js';
+import type { Signed } from './entry.js';
 
 const Statement = struct({ purpose: text(32), store: text(64), subject: text(1024) });
 

@@ -73,7 +73,7 @@ export interface StoreOptions {
 export interface StoreEvents {
   /** A split network had given a key two histories. Undefined stands for a delete. */
   fork: { key: string; kept: Entry | undefined; lost: Entry | undefined };
-  /** This peer served a copy that its writer never signed, and is avoided from now on. */
+  /** This peer served a forged copy, or an old one after it was given the new. It is avoided from now on. */
   liar: { peer: PeerId; key: string };
   /** A disk failed, a fast write was refused later, or a listener threw. Goes to the peer if nobody listens. */
   error: PlaymeshError;

@@ -2,12 +2,13 @@
 import { type Disk, DISK_ID_BYTES } from '../base/disk.js';
 import { PlaymeshError } from '../base/errors.js';
 import { hashBytes } from '../base/hash.js';
+import { SIGNATURE_BYTES } from '../identity/key-formats.js';
 import { type Place, placeOfKey } from '../overlay/ring.js';
 import type { PlayerId } from '../peer/types.js';
 import { ByteReader, ByteWriter } from '../wire/bytes.js';
 import { type Codec, decode, hex, list, optional, struct, text, type ValueOf, varint } from '../wire/codec.js';
 import { type Register, registerFields } from './durable/protocol.js';
-import { keyText, parseEntry, SIGNATURE_BYTES, type Signed } from './entry.js';
+import { keyText, parseEntry, type Signed } from './entry.js';
 import type { Reporter } from './reporter.js';
 
 const DISK_FORMAT = 1;

@@ -3,12 +3,16 @@ import { simulate } from 'playmesh/sim';
 import { expect, test } from 'vitest';
 import { Overlay } from '../../src/overlay/overlay.js';
 import { FIRST_FREE_CODE, nothing, procedure } from '../../src/overlay/procedure.js';
+import { ROUTE } from '../../src/overlay/protocol.js';
 import { placeOfKey, placeOfPeer, RING } from '../../src/overlay/ring.js';
+import { warrantFor } from '../../src/overlay/warrant.js';
 import { coreOf } from '../../src/peer/peer.js';
 import { peerId } from '../../src/wire/certificate.js';
+import { bool } from '../../src/wire/codec.js';
 import { Random } from '../../src/base/random.js';
 
 const WHO = procedure(FIRST_FREE_CODE, nothing, peerId);
+const SAY = procedure(FIRST_FREE_CODE + 1, bool, nothing);
 const network = { rttMs: 80, jitterMs: 10, loss: 0.01 };
 
 async function member(sim) {
@@ -82,7 +86,8 @@ test('a search gets past a peer that swallows it, and notices are found without 
     const [, hole] = ring.filter(({ id }) => neighbours.get(id) && !near.includes(id));
     hole.overlay.exchange.ask = () => new Promise(() => undefined);
     expect(await router.route(key, WHO, {}, { through: hole.id })).toBeUndefined();
-    expect((await router.search(key, WHO, {}, { routes: 32, width: 1, reach: 4 })).sort()).toEqual(near.sort());
+    // A hop whose leaves only just cover the key may add one that is further off.
+    expect(await router.search(key, WHO, {}, { routes: 32, width: 1, reach: 4 })).toEqual(expect.arrayContaining(near));
     sim.crash(hole.peer);
 
     const pinners = ring.filter((each) => each !== hole).slice(1, 13);
@@ -111,3 +116,34 @@ test('tables come to hold near peers', () => {
     expect(rtts.reduce((sum, each) => sum + each) / rtts.length).toBeLessThan(90);
   });
 });
+
+test('a root learns who asks, and drops a request that a hop has changed or that no certified peer has signed', () =>
+  simulate({ seed: 5, network: { rttMs: 40 } }, async (sim) => {
+    const [asker, hop, root] = await members(sim, 3);
+    await sim.sleep(3000);
+    const askers = [];
+    root.overlay.router.serve(SAY, (_, from) => (askers.push(from), {}));
+    const key = placeOfPeer(root.id);
+    const passOn = (change) => {
+      const { exchange } = hop.overlay;
+      exchange.serve(ROUTE, async (routed) => exchange.ask(root.id, ROUTE, { ...routed, ...(await change(routed)) }));
+      return asker.overlay.router.route(key, SAY, true, { through: hop.id });
+    };
+    const { credentials } = coreOf(hop.peer).hub;
+    const posingAs = (certificate) => async (routed) => {
+      const peer = { hub: { credentials: { playerKey: credentials.playerKey, certificate } } };
+      return { warrant: await warrantFor({ peer, lane: 'ring' } as never, routed) };
+    };
+    const changes = [
+      () => ({ body: Uint8Array.of(0) }),
+      () => ({ key: key + 1 }),
+      () => ({ warrant: new Uint8Array() }),
+      posingAs(coreOf(asker.peer).hub.credentials.certificate),
+      posingAs({ ...credentials.certificate, id: asker.id }),
+    ];
+    for (const change of changes) expect(await passOn(change)).toBeUndefined();
+    expect(root.peer.dropped.forged).toBe(changes.length);
+    await passOn(() => ({}));
+    await passOn(posingAs(credentials.certificate));
+    expect(askers).toEqual([asker.id, hop.id]);
+  }));

@@ -7,9 +7,9 @@ import { Random } from '../../src/base/random.js';
 import { placeOfKey } from '../../src/overlay/ring.js';
 import { ACCEPT, INSTALL, OFFER, PREPARE, RELEASE, ROUND, WRITE } from '../../src/store/durable/protocol.js';
 import { Body, idOf, parseEntry, trailAfter } from '../../src/store/entry.js';
-import { GATHER, PUSH } from '../../src/store/groups/protocol.js';
+import { FETCH, GATHER, PUSH } from '../../src/store/groups/protocol.js';
 import { encode } from '../../src/wire/codec.js';
-import { bytesOf, players, textOf } from '../support/stores.js';
+import { bytesOf, holdersOf, players, textOf } from '../support/stores.js';
 
 const run = (scenario) => simulate({ seed: 4, network: { rttMs: 60 } }, scenario);
 
@@ -97,6 +97,24 @@ test('a parallel read finds the one honest holder, and those who forge are repor
     reader.store.on('liar', ({ peer }) => reported.add(peer));
     expect(textOf(await reader.store.get('key', { read: 'parallel' }))).toBe('new');
     expect(reported).toEqual(new Set(holders.slice(0, 2).map(({ peer }) => peer.id)));
+  }));
+
+test('a holder that has fallen behind is put right, and one that stays behind is reported', () =>
+  run(async (sim) => {
+    const all = await players(sim, 9);
+    const old = await written(all[0], 'key', 'old');
+    await written(all[0], 'key', 'new');
+    await sim.sleep(6000);
+    const [late, liar] = holdersOf(all, 'key', 'copies');
+    const reader = all.find(({ store }) => store.held.group === 0);
+    late.store.assembly.parts.vault.setCopy('key', old);
+    liar.store.assembly.parts.exchange.serve(FETCH, () => ({ entry: old }));
+    const reported = [];
+    reader.store.on('liar', (event) => reported.push(event));
+    expect(textOf(await reader.store.get('key', { read: 'parallel' }))).toBe('new');
+    await sim.sleep(500);
+    expect(reported).toEqual([{ peer: liar.peer.id, key: 'key' }]);
+    expect(late.store.assembly.copies.current('key').version).toBe(2);
   }));
 
 test('damaged copies of real messages never throw, and the store goes on', () =>

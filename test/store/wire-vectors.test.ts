@@ -9,7 +9,7 @@ import { encode } from '../../src/wire/codec.js';
 import { testVectors, vectorOf } from '../support/vectors.js';
 
 const [player, peer, origin] = ['11'.repeat(32), '33'.repeat(16), { x: 0, y: 0 }];
-const routed = { key: 300, hops: 1, patienceMs: 4000, code: 6, body: new Uint8Array() };
+const routed = { key: 300, hops: 1, patienceMs: 4000, code: 6, body: new Uint8Array(), warrant: Uint8Array.of(0xaa) };
 
 testVectors('overlay', {
   hello: vectorOf(HELLO.request, { card: Uint8Array.of(0xaa), coordinates: NOWHERE, leaves: [peer], needed: true }),

@@ -36,9 +36,8 @@ export class Network {
     const { random, directory, router } = this.overlay;
     const others = members.slice(1).map(({ id }) => ({ id, order: random.next() }));
     const sample = others.sort((a, b) => a.order - b.order).slice(0, MAX_ANNOUNCED);
-    const [board, { id, sinceMs }] = [boardOf(queue), members[0]!];
+    const [board, { sinceMs }] = [boardOf(queue), members[0]!];
     const notice = {
-      peer: id,
       at: { x: sinceMs, y: 0 },
       note: encode(
         Announcement,
@@ -47,7 +46,7 @@ export class Network {
     };
     directory.pin(board, notice.at, notice.note);
     // The directory uses the overlay only once the hub has gone, and the coordinator may go with it.
-    if (this.post.peer.hub.online) void router.route(placeOfKey(board), PIN, { board, notice });
+    if (this.post.peer.hub.online) void router.route(placeOfKey(board), PIN, { board, ...notice });
   }
 
   withdraw(queue: string): void {

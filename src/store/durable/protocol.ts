@@ -1,9 +1,10 @@
 // The messages of the overlay tier. docs/wire.md describes them.
 import { DISK_ID_BYTES } from '../../base/disk.js';
+import { SIGNATURE_BYTES } from '../../identity/key-formats.js';
 import { nothing, procedure } from '../../overlay/procedure.js';
 import { Certificate, peerId } from '../../wire/certificate.js';
 import { bool, bytes, hex, list, oneOf, optional, struct, type ValueOf, varint } from '../../wire/codec.js';
-import { entryId, keyText as key, Mark, SIGNATURE_BYTES, Signed } from '../entry.js';
+import { entryId, keyText as key, Mark, Signed } from '../entry.js';
 import { MAX_CAPACITY, MAX_COPIES } from '../options.js';
 
 export const MAX_KEEPERS = 2;
@@ -97,7 +98,7 @@ export const WRITE = procedure(23, Write, Outcome);
 /** A copy from outside the overlay, in case the overlay has lost it. */
 export const OFFER = procedure(24, struct({ entry: Signed }), Outcome);
 /** A holder says what it has, for the root to put right. The reply is the key's epoch. */
-export const NUDGE = procedure(25, struct({ key, holder: peerId, epoch: count, mark: Mark }), count);
+export const NUDGE = procedure(25, struct({ key, epoch: count, mark: Mark }), count);
 /** One holder's own copy, with no agreement. It is left out unless it is later than `have`. */
 export const LOOK = procedure(
   26,

@@ -57,7 +57,7 @@ export class Repair {
     // An install may come from a root that knows of other peers than this one does.
     holder.events.on('committed', ({ key }) => (this.#isUnfinished ||= this.#needsWork(parts.vault.records.get(key)!)));
     overlay.neighbours.events.on('lost', ({ neighbour }) => this.#lost.set(neighbour.id, true));
-    router.serve(NUDGE, (nudge) => this.#nudged(nudge));
+    router.serve(NUDGE, (nudge, holder) => this.#nudged(nudge, holder));
     overlay.every(RETRY_EVERY_MS, () => this.#isUnfinished && this.#scan());
     overlay.every(COMPARE_EVERY_MS, () => this.#compareOne());
   }
@@ -150,15 +150,14 @@ export class Repair {
   }
 
   async #nudge({ key, place, epoch, entry }: KeyRecord): Promise<boolean> {
-    const { router, peer } = this.#parts;
     this.#coordinator.forget(key);
-    const nudge = { key, holder: peer.id, epoch, mark: entry! };
-    const latest = await router.route(place, NUDGE, nudge, { patienceMs: NUDGE_PATIENCE_MS });
+    const nudge = { key, epoch, mark: entry! };
+    const latest = await this.#parts.router.route(place, NUDGE, nudge, { patienceMs: NUDGE_PATIENCE_MS });
     if (latest !== undefined) this.#holder.release(key, latest);
     return latest !== undefined;
   }
 
-  #nudged({ key, holder, epoch, mark }: ValueOf<typeof NUDGE.request>): number | Promise<number | undefined> {
+  #nudged({ key, epoch, mark }: ValueOf<typeof NUDGE.request>, holder: PeerId): number | Promise<number | undefined> {
     const own = this.#parts.vault.records.get(key);
     const isOutOfCouncil = own && own.epoch > epoch && !own.holders.includes(holder);
     const isNoNews =
