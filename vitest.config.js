@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { aliasesFor } from './scripts/aliases.ts';
+import { fromBuild, IS_BUILT } from './test/support/built.ts';
 
 const testsIn = (folders) => folders.map((folder) => `${folder}/**/*.test.ts`);
 
@@ -18,7 +19,11 @@ const ISOLATED = [
 
 export default defineConfig({
   resolve: { alias: aliasesFor('node') },
+  plugins: IS_BUILT ? [fromBuild] : [],
   test: {
+    server: { deps: { external: [/\/dist\//] } },
+    // Simulations make much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [

@@ -1,5 +1,5 @@
 // `npm test`: runs the browsers and the labs, which often wait for the clock, beside the other tests, which mostly compute.
-// With arguments it is `vitest run`, which takes one after the other.
+// With arguments it is `vitest run`, which takes one after the other, and the source in place of the build.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
@@ -17,6 +17,11 @@ async function run(args) {
 }
 
 const given = process.argv.slice(2);
+if (given.length === 0) {
+  await import('./build.js');
+  process.env.TEST_BUILD = 'true';
+  process.env.TSX_TSCONFIG_PATH = fileURLToPath(new URL('../test/support/tsconfig.built.json', import.meta.url));
+}
 const lanes = given.length > 0 ? [given] : LANES;
 const passes = await Promise.all(lanes.map(run));
 for (const [index, args] of lanes.entries()) console.error(`${passes[index] ? 'Passed' : 'FAILED'}: ${args.join(' ')}`);

@@ -189,7 +189,7 @@ describeInBrowsers('the platformer', (lab) => {
 
   test('a hidden tab keeps ticking, though its own timers are throttled', async () => {
     const visible = await open(lab().profile(0), withCode(link, 'HIDE'));
-    const tab = await openPlainTab(await lab().browser(1), withCode(link, 'HIDE'));
+    const tab = await openPlainTab(await lab().browser('whole'), withCode(link, 'HIDE'));
     try {
       const eventually = (expression: string) => expect.poll(() => tab.evaluate(expression), { timeout: 30_000 });
       await eventually('playmesh.match.confirmedTicks > 0').toBe(true);

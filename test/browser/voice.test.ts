@@ -36,7 +36,8 @@ describeInBrowsers('push-to-talk', (lab) => {
   beforeAll(async () => void (server = await lab().serve()));
 
   async function join(processNumber, link, options) {
-    const profile = await lab().profile(processNumber, options);
+    // The shell cannot grant or refuse a microphone.
+    const profile = await lab().profile(`whole${processNumber}`, options);
     await profile.addInitScript(spy);
     return open(profile, link);
   }

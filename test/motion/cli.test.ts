@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { loadModel } from 'playmesh/motion';
 import { expect, test } from 'vitest';
+import { PLAYMESH } from '../support/built.js';
 import { temporaryFolder } from '../support/loopback.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -15,7 +16,7 @@ function workplace() {
   const write = (name, content) => (writeFileSync(join(folder, name), content), join(folder, name));
   const train = (...args) =>
     new Promise((resolve) => {
-      const command = ['--import', 'tsx', 'src/cli/main.ts', 'train', '--out', out, '--steps', '200', ...args];
+      const command = [...PLAYMESH, 'train', '--out', out, '--steps', '200', ...args];
       execFile(process.execPath, command, { cwd: root }, (error, stdout, stderr) =>
         resolve({ status: error?.code ?? 0, stdout, stderr }),
       );
@@ -46,7 +47,7 @@ test("it learns collisions from a game's simulation", async () => {
   const { write, train } = workplace();
   const commons = JSON.stringify(new URL('../../examples/commons/tracks.ts', import.meta.url));
   const game = write(
-    'game.mjs',
+    'game.mts',
     `import * as all from ${commons};
     export const inputs = all.inputs, tracks = () => all.tracks(0, 32);`,
   );

@@ -14,6 +14,7 @@ import { nodeProbes } from '../../src/platform/node/probes.js';
 import { readTurnAnswer } from '../../src/platform/node/turn-messages.js';
 import { encode } from '../../src/wire/codec.js';
 import { FromHub } from '../../src/wire/hub-protocol.js';
+import { PLAYMESH } from '../support/built.js';
 import { testHub } from '../support/loopback.js';
 import { TURN_ADDRESS } from '../support/nat-network.js';
 import { describeBehindNats } from '../support/nat-suite.js';
@@ -22,7 +23,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const codesOf = ({ findings }) => findings.map(({ code }) => code).join(' ');
 
 function doctor(prefix, ...args) {
-  const [command, ...words] = [...prefix, process.execPath, '--import', 'tsx', 'src/cli/main.ts', 'doctor', ...args];
+  const [command, ...words] = [...prefix, process.execPath, ...PLAYMESH, 'doctor', ...args];
   return new Promise((done) => {
     execFile(command, words, { cwd: root }, (error, stdout, stderr) =>
       done({ exitCode: error?.code ?? 0, stdout, stderr }),

@@ -1,5 +1,5 @@
 // The package as a user gets it: installed in an empty project, from a tarball and from git.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   cpSync,
@@ -15,35 +15,21 @@ import { builtinModules } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { build } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { testHub, testPeer } from '../support/loopback.js';
+import { env, INSTALL_TIMEOUT_MS, run } from './commands.js';
+import { describeTemplates } from './templates.js';
 
-const INSTALL_TIMEOUT_MS = 600_000;
 const root = fileURLToPath(new URL('../..', import.meta.url));
-const { exports, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { exports, version } = manifest;
+/** npm installs every tool before it builds a package from git. The rest would only take time. */
+const BUILD_TOOLS = /^(typescript-native|vite|uplot|@types\/(node|papaparse|pg|semver|ws))$/;
 const ENTRY_POINTS = Object.keys(exports)
   .filter((path) => path !== './package.json')
   .map((path) => `playmesh${path.slice(1)}`);
 const HARMLESS = { started: [], exports: expect.arrayContaining(['connect', 'joinMatch', 'startHub', 'simulate']) };
-
-// What an outer npm or git hands down would point the inner ones back at the checkout.
-const inherited = /^(npm_(package|lifecycle|config_local_prefix)|GIT_(DIR|INDEX_FILE|WORK_TREE)|PORT$)/i;
-const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
-  npm_config_prefer_offline: 'true',
-  npm_config_audit: 'false',
-  npm_config_fund: 'false',
-};
-
-async function run(cwd, command, ...args) {
-  try {
-    return (await promisify(execFile)(command, args, { cwd, env, timeout: INSTALL_TIMEOUT_MS })).stdout.trim();
-  } catch (error) {
-    throw Object.assign(error, { message: error.message + error.stdout });
-  }
-}
 
 let folder;
 const projectOf = (source) => join(folder, source);
@@ -63,6 +49,11 @@ beforeAll(async () => {
   for (const file of files.split('\0')) {
     if (file !== '' && existsSync(join(root, file))) cpSync(join(root, file), join(copy, file));
   }
+  const tools = Object.entries(manifest.devDependencies).filter(([name]) => BUILD_TOOLS.test(name));
+  writeFileSync(
+    join(copy, 'package.json'),
+    JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(tools) }),
+  );
   const git = (...args) => run(copy, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
   await git('init');
   await git('add', '.');
@@ -146,40 +137,7 @@ describe('playmesh hub', () => {
   });
 });
 
-test(
-  'playmesh new makes games that test and build with the playmesh that made them, and overwrites nothing',
-  async () => {
-    const make = (cwd, ...args) => run(cwd, 'node_modules/.bin/playmesh', 'new', ...args);
-    const [first, ...others] = ['match', 'room', 'world'].map((template) => ({
-      template,
-      game: join(folder, `my ${template}`),
-    }));
-    await make(projectOf('git'), first.game);
-    await expect(make(projectOf('tarball'), first.game)).rejects.toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/^error: .*nothing was written.*\n$/),
-    });
-    for (const { template, game } of others) {
-      await make(first.game, game, '--template', template, '--no-install');
-      symlinkSync(join(first.game, 'node_modules'), join(game, 'node_modules'));
-    }
-    for (const { game } of [first, ...others]) {
-      expect(await run(game, 'npm', 'test')).toMatch(/pass [12]\n/);
-      await run(game, 'npm', 'run', 'build');
-      expect(existsSync(join(game, 'dist/index.html'))).toBe(true);
-    }
-
-    const typed = join(first.game, 'typed game.ts');
-    writeFileSync(
-      typed,
-      readFileSync(join(first.game, 'game.js'), 'utf8').replace('(value, max)', '(value: number, max: number)'),
-    );
-    expect(
-      await run(first.game, 'node_modules/.bin/playmesh', 'sim', typed, '--trials', '1', '--seconds', '2'),
-    ).toContain('1 of 1 trials passed');
-  },
-  INSTALL_TIMEOUT_MS,
-);
+describeTemplates(projectOf);
 
 test('a process whose peers close in mid-dial exits by itself', async () => {
   expect(await run(projectOf('tarball'), 'node', 'close.js', (await testHub()).url)).toBe('');

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { saveReplay } from 'playmesh/replay';
 import { simulate } from 'playmesh/sim';
+import { PLAYMESH } from '../support/built.js';
 import { temporaryFolder } from '../support/loopback.js';
 import { endingAt, network, recorded } from './support.js';
 
@@ -14,7 +15,7 @@ const HOSTILE = '\u001b[2J\u009b\u202e\nVerdict';
 
 const playmesh = (...args) =>
   new Promise((resolve) => {
-    const command = ['--import', 'tsx', 'src/cli/main.ts', 'replay', ...args];
+    const command = [...PLAYMESH, 'replay', ...args];
     execFile(process.execPath, command, { cwd: root }, (error, stdout, stderr) =>
       resolve({ status: error?.code ?? 0, stdout, stderr }),
     );
@@ -35,7 +36,7 @@ async function files() {
 test('it tells who played, escapes what they wrote, and recomputes with the game', async () => {
   const { write, replay, player } = await files();
   const game = write(
-    'game.mjs',
+    'game.mts',
     `import { tally } from ${JSON.stringify(new URL('../support/tally.ts', import.meta.url))};
      export const { game } = tally({ also: (state, _, { tick, end }) => tick === 150 && end({ sum: state.sum }) });`,
   );

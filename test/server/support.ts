@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
 import { serveRooms } from 'playmesh/server';
+import { PLAYMESH } from '../support/built.js';
 import { record } from '../support/messages.js';
 import { joinYard, yard } from '../support/rooms.js';
 
@@ -37,7 +38,7 @@ export const YARD = 'test/server/yard.ts';
 
 /** Runs the command until its test ends. */
 export function playmesh(...args) {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', ...args], { cwd: root });
+  const child = spawn(process.execPath, [...PLAYMESH, ...args], { cwd: root });
   const run = { child, output: '', exited: once(child, 'close').then(([code]) => code), says };
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (run.output += text));
   onTestFinished(async () => void (child.kill('SIGKILL'), await run.exited));

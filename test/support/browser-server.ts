@@ -1,15 +1,18 @@
-// Runs the real `scripts/start.ts`, or another script, as a child process.
+// Runs the real `scripts/start.ts`, or another program, as a child process.
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+const START = ['--import', 'tsx', 'scripts/start.ts'];
+
 export interface StartOptions {
   /** Where it builds. A killed server cannot tidy up, so the caller does. */
   directory: string;
   prefix?: string[];
-  script?: string;
+  /** Node's arguments. */
+  program?: string[];
   args?: string[];
   env?: Record<string, string>;
 }
@@ -21,9 +24,9 @@ function shareCompiled(directory: string) {
   if (!existsSync(own)) symlinkSync(shared, own, 'junction');
 }
 
-export function runStart({ directory, prefix = [], script = 'scripts/start.ts', args = [], env }: StartOptions) {
+export function runStart({ directory, prefix = [], program = START, args = [], env }: StartOptions) {
   shareCompiled(directory);
-  const [command, ...rest] = [...prefix, process.execPath, '--import', 'tsx', script, ...args];
+  const [command, ...rest] = [...prefix, process.execPath, ...program, ...args];
   const child = spawn(command, rest, {
     cwd: fileURLToPath(new URL('../..', import.meta.url)),
     env: { ...process.env, NODE_ENV: 'production', PORT: '0', HOST: '', TMPDIR: directory, ...env },

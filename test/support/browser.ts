@@ -5,7 +5,8 @@ import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
 import { createNetwork } from './browser-network.js';
-import { runStart } from './browser-server.js';
+import { runStart, type StartOptions } from './browser-server.js';
+import { PLAYMESH } from './built.js';
 
 export const FLAGS = [
   '--disable-gpu',
@@ -33,12 +34,22 @@ const FEWER_FRAMES = `{
   window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 100);
 }`;
 
-export function findChromium() {
-  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium', 'chromium-browser', 'google-chrome'];
+/** The shell is Chromium without its windows and tabs, and opens a page at a quarter of the cost. */
+export function findChromium(kind: 'whole' | 'shell' = 'whole') {
+  const usual = [
+    ...(kind === 'shell' ? ['chromium-headless-shell'] : []),
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+  ];
+  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : usual;
   const folders = (process.env.PATH ?? '').split(delimiter);
   const paths = names.flatMap((name) => (/[\\/]/.test(name) ? [name] : folders.map((folder) => join(folder, name))));
   return paths.find((path) => existsSync(path));
 }
+
+/** The number of a process of Chromium's shell, or a name for one of the whole browser. */
+type Process = number | `whole${string}`;
 
 export class Lab {
   /** Uncaught exceptions in any page, and requests to anywhere but this lab. */
@@ -46,37 +57,43 @@ export class Lab {
   readonly network = createNetwork();
   readonly #directory = mkdtempSync(join(tmpdir(), 'playmesh-lab-'));
   readonly #servers: ReturnType<typeof runStart>[] = [];
-  readonly #browsers: Promise<Browser>[] = [];
+  readonly #browsers = new Map<Process, Promise<Browser>>();
   readonly #contexts: BrowserContext[] = [];
+
+  /** A Node program in this lab's network. */
+  run(options: Omit<StartOptions, 'directory' | 'prefix'>) {
+    const server = runStart({ directory: this.#directory, prefix: this.network.prefix, ...options });
+    this.#servers.push(server);
+    return server;
+  }
 
   /** `link` is the first that it prints, `adminLink` the last, and `lanLink` the same page as a phone would reach it. */
   async serve(...args: string[]) {
-    const { prefix, address } = this.network;
+    const { address } = this.network;
     const env = { BUILD_DIR: join(inject('builds'), address ?? 'loopback') };
-    const server = runStart({ directory: this.#directory, prefix, args: address ? ['--lan', ...args] : args, env });
-    this.#servers.push(server);
+    const server = this.run({ args: address ? ['--lan', ...args] : args, env });
     const links = await server.links();
     const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.filter((each) => each.includes('?code='));
     return { ...server, link, lanLink, adminLink: links.at(-1)! };
   }
 
   /** A bare hub that serves a folder. */
-  async serveFiles(files: string) {
-    const { prefix, address } = this.network;
+  async serveFiles(files: string, program = PLAYMESH) {
+    const { address } = this.network;
     const args = ['hub', '--port', '0', '--files', files, ...(address ? ['--host', '0.0.0.0'] : [])];
-    const server = runStart({ directory: this.#directory, prefix, script: 'src/cli/main.ts', args });
-    this.#servers.push(server);
+    const server = this.run({ program, args });
     const { port } = new URL((await server.links('The hub is at'))[0]);
-    return { link: `http://127.0.0.1:${port}/`, lanLink: `http://${address ?? PLAIN_HOST}:${port}/` };
+    return { ...server, link: `http://127.0.0.1:${port}/`, lanLink: `http://${address ?? PLAIN_HOST}:${port}/` };
   }
 
-  browser(processNumber: number) {
-    return (this.#browsers[processNumber] ??= this.#launch());
+  browser(process: Process) {
+    if (!this.#browsers.has(process)) this.#browsers.set(process, this.#launch(process));
+    return this.#browsers.get(process)!;
   }
 
-  /** A fresh profile in the Chromium process of that number. Small by default, since it is drawn without a GPU. */
-  async profile(processNumber: number, options?: BrowserContextOptions) {
-    const browser = await this.browser(processNumber);
+  /** A fresh profile in that process. Small by default, since it is drawn without a GPU. */
+  async profile(process: Process, options?: BrowserContextOptions) {
+    const browser = await this.browser(process);
     const context = await browser.newContext({ viewport: { width: 640, height: 360 }, ...options });
     this.#contexts.push(context);
     context.setDefaultTimeout(WAIT_MS);
@@ -84,8 +101,9 @@ export class Lab {
     context.on('weberror', (failure) => this.faults.push(String(failure.error().stack)));
     context.on('request', (request) => {
       const { protocol, hostname } = new URL(request.url());
-      const isOwn = !protocol.startsWith('http') || ['127.0.0.1', PLAIN_HOST, this.network.address].includes(hostname);
-      if (!isOwn) this.faults.push(`Requested ${request.url()}`);
+      const isOwn =
+        ['127.0.0.1', PLAIN_HOST, this.network.address].includes(hostname) || hostname.endsWith('.localhost');
+      if (protocol.startsWith('http') && !isOwn) this.faults.push(`Requested ${request.url()}`);
     });
     return context;
   }
@@ -96,19 +114,19 @@ export class Lab {
 
   async close() {
     await Promise.allSettled([
-      ...this.#browsers.map(async (browser) => (await browser).close()),
+      ...[...this.#browsers.values()].map(async (browser) => (await browser).close()),
       ...this.#servers.map((server) => server.stop('SIGKILL')),
     ]);
     this.network.remove();
     rmSync(this.#directory, { recursive: true, force: true });
   }
 
-  #launch() {
+  #launch(process: Process) {
     const { prefix, address } = this.network;
-    let executablePath = findChromium()!;
+    let executablePath = findChromium(typeof process === 'number' ? 'shell' : 'whole')!;
     const args = [...FLAGS];
     if (address) {
-      const wrapper = join(this.#directory, `chromium-${this.#browsers.length}`);
+      const wrapper = join(this.#directory, `chromium-${process}`);
       writeFileSync(wrapper, `#!/bin/sh\nexec ${prefix.join(' ')} '${executablePath}' "$@"\n`, { mode: 0o755 });
       executablePath = wrapper;
     } else {

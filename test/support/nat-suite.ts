@@ -18,7 +18,7 @@ export class NatSuite {
   async page(place: Place, options = {}) {
     if (!this.browsers.has(place)) {
       const executablePath = join(this.files, `.chromium-${this.browsers.size}`);
-      const script = `#!/bin/sh\nexec ${place.prefix.join(' ')} '${findChromium()}' "$@"\n`;
+      const script = `#!/bin/sh\nexec ${place.prefix.join(' ')} '${findChromium('shell')}' "$@"\n`;
       writeFileSync(executablePath, script, { mode: 0o755 });
       this.browsers.set(place, chromium.launch({ executablePath, args: FLAGS }));
     }

@@ -5,9 +5,9 @@ import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { PLAYMESH } from './built.js';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
@@ -142,16 +142,13 @@ export function startRedis(): Promise<RedisServer> {
   });
 }
 
-/** `playmesh hub`, from the source unless `command` is a built one. */
+/** `playmesh hub`, of this checkout unless `command` is another. */
 export async function spawnHub(
   args: string[],
   env: Record<string, string> = {},
   command?: string,
 ): Promise<Daemon & { url: string }> {
-  const start =
-    command === undefined
-      ? ['--import', 'tsx', fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url))]
-      : [command];
+  const start = command === undefined ? PLAYMESH : [command];
   const options = { env: { ...process.env, DATABASE_URL: '', REDIS_URL: '', ...env } };
   const daemon = await startDaemon(
     process.execPath,
