@@ -10,6 +10,8 @@ import { placeOfKey } from './ring.js';
 import type { Router } from './router.js';
 
 const HUB_PATIENCE_MS = 2000;
+/** A peer that leaves waits this long. A notice that is left up expires anyway. */
+const UNPIN_PATIENCE_MS = 1000;
 const REPIN_MS = NOTICE_LIFETIME_MS / 3;
 
 type Found = Message<FromHub, 'notices'>;
@@ -46,11 +48,11 @@ export class Directory {
     else void this.#router.route(placeOfKey(board), PIN, { board, at, note });
   }
 
-  unpin(board: string): void {
+  async unpin(board: string): Promise<void> {
     const { hub } = this.#exchange.peer;
     if (!this.#pinned.delete(board)) return;
     if (hub.online) hub.send({ type: 'unpin', board });
-    else void this.#router.route(placeOfKey(board), UNPIN, { board });
+    else await this.#router.route(placeOfKey(board), UNPIN, { board }, { patienceMs: UNPIN_PATIENCE_MS });
   }
 
   /** Nearest first. Undefined if neither the hub nor the ring answers. */
@@ -82,8 +84,8 @@ export class Directory {
     }
   }
 
-  close(): void {
-    for (const board of this.#pinned.keys()) this.unpin(board);
+  async close(): Promise<void> {
     this.#stopWatching();
+    await Promise.all([...this.#pinned.keys()].map((board) => this.unpin(board)));
   }
 }

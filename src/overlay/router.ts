@@ -148,7 +148,8 @@ export class Router {
       exchange.peer.drops.count(request === undefined ? 'malformed' : 'forged');
       return undefined;
     }
-    const reply = exchange.closed ? undefined : await service.handle(request, asker);
+    // This peer may have left the ring meanwhile.
+    const reply = this.gateways ? undefined : await service.handle(request, asker);
     return reply === undefined ? undefined : encode(service.procedure.reply, reply);
   }
 

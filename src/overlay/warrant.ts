@@ -1,6 +1,5 @@
 // A routed request passes through strangers, so it carries a warrant: who asks, and that player's signature of it.
 import { fromHex } from '../base/hex.js';
-import type { Judge } from '../identity/judge.js';
 import { SIGNATURE_BYTES } from '../identity/key-formats.js';
 import { Certificate, type PeerId, peerId } from '../wire/certificate.js';
 import { bytes, decode, encode, encodeBriefly, struct, text, varint } from '../wire/codec.js';
@@ -41,14 +40,10 @@ export async function askerOf(
   const warrant = decode(Warrant, request.warrant);
   if (!warrant) return undefined;
   const { certificate, signature } = warrant;
-  const checks = await Promise.all([
-    isInForce(peer.hub.judge, certificate),
+  const [flaw, isSigned] = await Promise.all([
+    peer.hub.judge.flawOf(certificate, certificate.id, fromHex(certificate.linkKey)),
     env.crypto.ed25519.verify(fromHex(certificate.player), statementOf(lane, certificate.id, request), signature),
   ]);
-  return checks.every(Boolean) ? certificate.id : undefined;
-}
-
-/** For a certificate that comes with its player's signature, and not on a link of its own. */
-export async function isInForce(judge: Judge, certificate: Certificate): Promise<boolean> {
-  return !(await judge.flawOf(certificate, certificate.id, fromHex(certificate.linkKey)));
+  // Expiry ends no link, and so must not end the requests that travel on them.
+  return isSigned && (flaw === undefined || flaw === 'expired') ? certificate.id : undefined;
 }

@@ -80,11 +80,11 @@ export class Assembly {
     const { overlay, vault } = this.parts;
     await this.writer.finished();
     this.vicinity.leave();
-    overlay.withdraw();
+    const withdrawn = overlay.withdraw();
     this.#lookout.close();
     const handedOver = [this.#repair.handOver(), this.#upkeep.handOver()];
     this.membership.close();
-    await Promise.all(handedOver);
+    await Promise.all([withdrawn, ...handedOver]);
     overlay.close();
     await vault.close();
   }

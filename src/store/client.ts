@@ -62,8 +62,24 @@ export class Client {
     return answer.entry;
   }
 
+  /** A read that no user asked for. It is not remembered, so that a lying root cannot colour other kinds of read. */
+  async glance(key: string): Promise<Signed | undefined> {
+    return (await this.#persist(key, READ, { key }))?.entry;
+  }
+
   /** `own` is an entry that the request holds, and which the root will not send back. */
   async ask<Request>(
+    key: string,
+    procedure: Procedure<Request, Outcome>,
+    request: NoInfer<Request>,
+    own?: Signed,
+  ): Promise<Answer | undefined> {
+    const answer = await this.#persist(key, procedure, request, own);
+    if (answer && !answer.refusal) this.see(key, answer.entry);
+    return answer;
+  }
+
+  async #persist<Request>(
     key: string,
     procedure: Procedure<Request, Outcome>,
     request: NoInfer<Request>,
@@ -89,10 +105,7 @@ export class Client {
       const { refusal, parcel } = outcome ?? {};
       const entry = parcel && parcel.id === own?.id ? own : parcel?.entry;
       const isSound = entry ? entry === own || (await notary.isAuthentic(entry, key)) : !parcel;
-      if (outcome && isSound) {
-        if (!refusal) this.see(key, entry);
-        return { refusal, entry, isRepeat };
-      }
+      if (outcome && isSound) return { refusal, entry, isRepeat };
       await exchange.sleep(RETRY_MS * (1 + Math.min(attempt, 8) * overlay.random.next()));
     }
     return undefined;

@@ -4,6 +4,7 @@ import type { PeerId } from '../peer/types.js';
 import type { Client } from './client.js';
 import { LONGEST_WAIT_MS, LOOK, WAIT } from './durable/protocol.js';
 import { isLive, latestOf, type Signed } from './entry.js';
+import { Auditor } from './groups/auditor.js';
 import type { GroupCopies } from './groups/copies.js';
 import type { Parts } from './parts.js';
 
@@ -25,12 +26,14 @@ export class Reader {
   readonly #parts: Parts;
   readonly #client: Client;
   readonly #copies: GroupCopies;
+  readonly #auditor: Auditor;
   #waryUntilMs = -Infinity;
 
   constructor(parts: Parts, client: Client, copies: GroupCopies) {
     this.#parts = parts;
     this.#client = client;
     this.#copies = copies;
+    this.#auditor = new Auditor(parts, client, copies);
     parts.notary.forged = () => this.#beWary();
   }
 
@@ -44,7 +47,7 @@ export class Reader {
     const answers = await Promise.all(holders.map((peer) => this.#copies.fetch(peer, key, FETCH_PATIENCE_MS)));
     const near = answers.filter((entry) => entry !== undefined);
     const have = latestOf(near);
-    if (near.some((entry) => this.#lags(entry, have))) this.#beWary();
+    if (have && near.some((entry) => this.#isOverdue(entry, have))) this.#beWary();
     const isUnanimous = near.length === 0 || answers.every((entry) => entry?.id === have?.id);
     let far = isUnanimous && !this.#isWary ? await this.#search(key, have, NARROW) : undefined;
     if (!far || far.some((entry) => have && entry)) far = await this.#search(key, have, WIDE);
@@ -52,9 +55,13 @@ export class Reader {
     if (all.length === 0) return this.#safeOrOwn(key);
     const owner = this.#client.lastSeen(key)?.owner ?? commonestOwnerOf(all);
     const latest = latestOf(all.filter((entry) => entry.owner === owner));
-    const laggards = holders.filter((_, index) => this.#lags(answers[index], latest));
-    if (laggards.length > 0) void this.#confront(laggards, key);
-    return latest ? this.#noOlderThanSeen(latest) : this.#client.read(key);
+    if (!latest) return this.#client.read(key);
+    // The latest version of a busy key is never old.
+    const lags = (entry?: Signed): boolean =>
+      !!entry && (this.#isOverdue(entry, latest) || entry.version + 1 < latest.version);
+    const laggards = holders.filter((_, index) => lags(answers[index]));
+    void this.#auditor.audit(laggards, latest);
+    return this.#noOlderThanSeen(latest);
   }
 
   /** Asks the key's root for news, again and again. Nothing is left behind there if this peer goes. */
@@ -88,15 +95,9 @@ export class Reader {
     this.#waryUntilMs = this.#parts.peer.env.nowMs() + WARY_MS;
   }
 
-  #lags(entry: Signed | undefined, latest: Signed | undefined): boolean {
-    if (!entry || !latest) return false;
+  /** Whether a copy has missed a version that it should long have. */
+  #isOverdue(entry: Signed, latest: Signed): boolean {
     return entry.version < latest.version && this.#parts.notary.dateMs - latest.writtenAtMs > LONGEST_LAG_MS;
-  }
-
-  /** With what a majority has agreed on, since a search may also find a proposal that will never be chosen. */
-  async #confront(holders: readonly PeerId[], key: string): Promise<void> {
-    const standing = await this.#client.read(key).catch(() => undefined);
-    if (standing) await Promise.all(holders.map((peer) => this.#copies.confront(peer, standing)));
   }
 
   /** An undefined among the findings is a holder with nothing later. Undefined if no holder was reached. */

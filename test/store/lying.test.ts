@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { makeLiar } from '../../bench/support/store-liar.js';
 import { Random } from '../../src/base/random.js';
 import { placeOfKey } from '../../src/overlay/ring.js';
-import { ACCEPT, INSTALL, OFFER, PREPARE, RELEASE, ROUND, WRITE } from '../../src/store/durable/protocol.js';
+import { ACCEPT, INSTALL, OFFER, PREPARE, READ, RELEASE, ROUND, WRITE } from '../../src/store/durable/protocol.js';
 import { Body, idOf, parseEntry, trailAfter } from '../../src/store/entry.js';
 import { FETCH, GATHER, PUSH } from '../../src/store/groups/protocol.js';
 import { encode } from '../../src/wire/codec.js';
@@ -99,22 +99,53 @@ test('a parallel read finds the one honest holder, and those who forge are repor
     expect(reported).toEqual(new Set(holders.slice(0, 2).map(({ peer }) => peer.id)));
   }));
 
-test('a holder that has fallen behind is put right, and one that stays behind is reported', () =>
+/** One member of the group has really missed the later versions, and another only serves the first. */
+async function withLaggards(sim, texts, options = {}) {
+  const all = await players(sim, 9, options);
+  const first = await written(all[0], 'key', 'old');
+  for (const text of texts) await written(all[0], 'key', text);
+  await sim.sleep(texts.length > 1 ? 500 : 6000);
+  const [late, liar] = holdersOf(all, 'key', 'copies');
+  const reader = all.slice(1).find(({ store }) => store.held.group === 0);
+  late.store.assembly.parts.vault.setCopy('key', first);
+  liar.store.assembly.parts.exchange.serve(FETCH, () => ({ entry: first }));
+  const reported = [];
+  reader.store.on('liar', ({ peer }) => reported.push(peer));
+  const read = async () => textOf(await reader.store.get('key', { read: 'parallel' }));
+  return { all, first, late, liar, reader, reported, read };
+}
+
+test.each([
+  ['long ago', ['new']],
+  ['twice just now', ['newer', 'new']],
+])('of a key that changed %s, a late holder is put right, and one that stays stale is reported', (_, texts) =>
   run(async (sim) => {
-    const all = await players(sim, 9);
-    const old = await written(all[0], 'key', 'old');
-    await written(all[0], 'key', 'new');
-    await sim.sleep(6000);
-    const [late, liar] = holdersOf(all, 'key', 'copies');
-    const reader = all.find(({ store }) => store.held.group === 0);
-    late.store.assembly.parts.vault.setCopy('key', old);
-    liar.store.assembly.parts.exchange.serve(FETCH, () => ({ entry: old }));
-    const reported = [];
-    reader.store.on('liar', (event) => reported.push(event));
-    expect(textOf(await reader.store.get('key', { read: 'parallel' }))).toBe('new');
+    const { late, liar, reported, read } = await withLaggards(sim, texts);
+    expect(await read()).toBe('new');
     await sim.sleep(500);
-    expect(reported).toEqual([{ peer: liar.peer.id, key: 'key' }]);
-    expect(late.store.assembly.copies.current('key').version).toBe(2);
+    expect(reported).toEqual([liar.peer.id]);
+    expect(textOf(late.store.assembly.copies.current('key'))).toBe('new');
+  }),
+);
+
+test('nobody can have a late holder reported by confirming its old copy', () =>
+  run(async (sim) => {
+    const { first, late, liar, reported, read } = await withLaggards(sim, ['newer', 'new'], { validate: () => true });
+    const reading = read();
+    for (let count = 0; count < 200; count++, await sim.sleep(10))
+      liar.store.assembly.parts.exchange.tell(late.peer.id, PUSH, { entry: first });
+    expect([await reading, reported]).toEqual(['new', [liar.peer.id]]);
+  }));
+
+test('a root that claims the key for itself while a holder is audited changes no parallel read', () =>
+  run(async (sim) => {
+    const { all, first, liar, read } = await withLaggards(sim, ['new']);
+    const entry = await signedBy(liar, { ...first, owner: liar.peer.player, value: bytesOf('mine') });
+    for (const { store } of all)
+      store.assembly.parts.router.serve(READ, () => ({ refusal: undefined, parcel: { id: entry.id, entry } }));
+    expect(await read()).toBe('new');
+    await sim.sleep(500);
+    expect(await read()).toBe('new');
   }));
 
 test('damaged copies of real messages never throw, and the store goes on', () =>

@@ -50,7 +50,7 @@ export class Network {
   }
 
   withdraw(queue: string): void {
-    this.overlay.directory.unpin(boardOf(queue));
+    void this.overlay.directory.unpin(boardOf(queue));
   }
 
   /** Oldest first. Some may be dead. */

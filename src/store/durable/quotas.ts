@@ -1,6 +1,7 @@
 // How much a player may have written. Nobody sees the whole store, so each root judges by the share that it holds.
-import { isInForce } from '../../overlay/warrant.js';
+import { fromHex } from '../../base/hex.js';
 import type { PeerId, PlayerId } from '../../peer/types.js';
+import type { Certificate } from '../../wire/certificate.js';
 import type { Signed } from '../entry.js';
 import type { Parts } from '../parts.js';
 import { VOUCH, type Voucher, type Write } from './protocol.js';
@@ -37,13 +38,13 @@ export class Quotas {
 
   /** Undefined for a writer whom the hub has not certified, since keys alone cost nothing to make. */
   async allowanceOf({ entry: { writer }, certificate, voucher }: Write): Promise<number | undefined> {
-    const { settings, notary, peer } = this.#parts;
-    if (certificate.player !== writer || !(await isInForce(peer.hub.judge, certificate))) return undefined;
+    const { settings, notary } = this.#parts;
+    if (certificate.player !== writer || !(await this.#isGood(certificate))) return undefined;
     const isVouched =
       voucher &&
       voucher.witness.player !== writer &&
       Math.abs(notary.dateMs - voucher.dateMs) < VOUCHER_LIFETIME_MS &&
-      (await isInForce(peer.hub.judge, voucher.witness)) &&
+      (await this.#isGood(voucher.witness)) &&
       (await notary.isAttested(voucher.witness.player, 'voucher', subjectOf(writer, voucher), voucher.signature));
     return settings.quota + (isVouched ? Math.min(voucher.bytes, MOST_EARNED * settings.quota) : 0);
   }
@@ -56,6 +57,10 @@ export class Quotas {
     if (entry.bytes.length > allowance) return false;
     if (share < 1 && count < LEAST_SAMPLE) return true;
     return bytes + (previous ? growth : entry.bytes.length) <= allowance * Math.min(1, SAMPLING_SLACK * share);
+  }
+
+  async #isGood(certificate: Certificate): Promise<boolean> {
+    return !(await this.#parts.peer.hub.judge.flawOf(certificate, certificate.id, fromHex(certificate.linkKey)));
   }
 
   async #vouchFor(holder: PeerId): Promise<Voucher | undefined> {

@@ -28,7 +28,7 @@ export class Atlas {
   }
 
   unlist(): void {
-    this.#parts.overlay.directory.unpin(this.#board);
+    void this.#parts.overlay.directory.unpin(this.#board);
   }
 
   /** Nearest first. A group whose super peer has just crashed may be there twice. */

@@ -34,7 +34,10 @@ export class GroupCopies {
     this.#atlas = atlas;
     this.unconfirmed = new Set(vault.copies.keys());
     exchange.serve(FETCH, ({ key }) => ({ entry: this.current(key) }));
-    exchange.serve(PUSH, ({ entry }, from) => this.#pushed(entry, from).then(() => ({})));
+    exchange.serve(PUSH, async ({ entry }, from) => {
+      await this.#pushed(entry, from);
+      return (this.current(entry.key)?.version ?? 0) >= entry.version ? {} : undefined;
+    });
     exchange.serve(HAVE, (marks) => marks.flatMap(({ key, mark }, index) => (this.#wants(key, mark) ? index : [])));
     router.serve(PLACE, async ({ group, entry, isMove }) => {
       if (group !== membership.roster?.group || (isMove && this.elsewhere(entry))) return undefined;
@@ -66,13 +69,6 @@ export class GroupCopies {
     const { exchange, notary } = this.#parts;
     const entry = notary.isLiar(peer) ? undefined : (await exchange.ask(peer, FETCH, { key }, patienceMs))?.entry;
     return entry && (await notary.isAuthentic(entry, key, peer)) ? entry : undefined;
-  }
-
-  /** Any holder may fall behind. One that takes the committed entry, and then still serves an older one, lies. */
-  async confront(peer: PeerId, entry: Signed): Promise<void> {
-    const { exchange, notary } = this.#parts;
-    const served = (await exchange.ask(peer, PUSH, { entry })) && (await this.fetch(peer, entry.key));
-    if (served?.owner === entry.owner && served.version < entry.version) notary.accuse(peer, entry.key);
   }
 
   /** Gives a committed entry to the group that it lies in, and to the one that it has left, which then drops it. */

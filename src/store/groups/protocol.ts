@@ -46,6 +46,7 @@ export const LEAVE = procedure(33, nothing, nothing);
 export const ROSTER = procedure(34, Roster, nothing);
 
 export const FETCH = procedure(35, struct({ key }), struct({ entry: optional(Signed) }));
+/** The reply, if one is wanted, says that the receiver now serves this version or a later one. */
 export const PUSH = procedure(36, struct({ entry: Signed }), nothing);
 /** Names copies that the receiver should have. The reply says which of them it wants. */
 export const HAVE = procedure(37, list(struct({ key, mark: Mark }), MAX_MARKS), list(varint(MAX_MARKS), MAX_MARKS));
