@@ -20,10 +20,10 @@ export function storeChurn(setting: Setting): Promise<Report> {
     const upkeep = await crowd.upkeep(20_000);
     const turnOver = async (): Promise<void> => {
       for (let turnover = 0; turnover < TURNOVERS; turnover++) {
-        const present = [...crowd.residents];
+        const present = new Set(crowd.residents.map(({ peer }) => peer.id));
         await crowd.sim.sleep(TURNOVER_MS - STRAGGLERS_MS);
         stopChurn();
-        const stragglers = present.filter(({ isGone }) => !isGone);
+        const stragglers = crowd.residents.filter(({ peer }) => present.has(peer.id));
         for (const straggler of stragglers) {
           await crowd.sim.sleep(STRAGGLERS_MS / stragglers.length);
           crowd.replace(straggler);

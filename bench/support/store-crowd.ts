@@ -43,7 +43,8 @@ export interface Resident extends Player {
 export interface Thing {
   readonly key: string;
   readonly at: Point;
-  readonly writer: Resident;
+  /** An id, so that a writer that has crashed can be collected. */
+  readonly writer: string;
   value: Uint8Array;
 }
 
@@ -119,10 +120,10 @@ export class Crowd {
   departures = 0;
   readonly #setting: Setting;
   readonly #options: CrowdOptions;
-  readonly #byId = new Map<string, { resident: Resident; things: Thing[] }>();
-  readonly #everyone: Resident[] = [];
+  readonly #thingsByWriter = new Map<string, Thing[]>();
   readonly #places = new Map<string, Point>();
   #keys = 0;
+  #bytesSentByDeparted = 0;
 
   constructor(sim: Sim, setting: Setting, options: CrowdOptions, random: Random) {
     this.sim = sim;
@@ -165,8 +166,7 @@ export class Crowd {
     const resident = { peer, store, at, isGone: false };
     if (policy?.hasOverlay === false) dropOverlayTier(resident);
     this.residents.push(resident);
-    this.#everyone.push(resident);
-    this.#byId.set(peer.id, { resident, things: [] });
+    this.#thingsByWriter.set(peer.id, []);
     this.arrived(resident);
     return resident;
   }
@@ -176,6 +176,7 @@ export class Crowd {
     resident.isGone = true;
     this.residents.splice(this.residents.indexOf(resident), 1);
     this.sim.crash(resident.peer);
+    this.#bytesSentByDeparted += this.sim.traffic(resident.peer).bytesSent;
     this.departures++;
     void this.add();
   }
@@ -203,11 +204,11 @@ export class Crowd {
     const { scatter = 0 } = this.#options;
     const near = (coordinate: number): number => coordinate + this.random.between(-scatter, scatter);
     const at = { x: near(writer.at.x), y: near(writer.at.y) };
-    const thing = { key: `object ${this.#keys++}`, at, writer, value: this.newValue() };
+    const thing = { key: `object ${this.#keys++}`, at, writer: writer.peer.id, value: this.newValue() };
     this.#places.set(thing.key, at);
     await writer.store.put(thing.key, thing.value, { ack, at });
     if (ack === 'safe') this.things.push(thing);
-    if (ack === 'safe') this.#byId.get(writer.peer.id)!.things.push(thing);
+    if (ack === 'safe') this.#thingsByWriter.get(thing.writer)!.push(thing);
     return true;
   }
 
@@ -226,11 +227,11 @@ export class Crowd {
   /** An object of the reader's own group, which another has written. */
   thingNear(reader: Resident): Thing | undefined {
     const { copies, membership } = reader.store.assembly;
-    const isNear = (thing: Thing): boolean => thing.writer !== reader && !copies.elsewhere(thing);
+    const isNear = (thing: Thing): boolean => thing.writer !== reader.peer.id && !copies.elsewhere(thing);
     // Members' own objects are the quick guess, but with many gone, those of the departed must be read too.
     const isQuick = this.departures < this.residents.length / 5;
     for (let attempt = 0; attempt < 64 * this.residents.length && membership.roster; attempt++) {
-      const among = isQuick ? this.#byId.get(this.pick(membership.candidates).id)?.things : this.things;
+      const among = isQuick ? this.#thingsByWriter.get(this.pick(membership.candidates).id) : this.things;
       const thing = among && among.length > 0 ? this.pick(among) : undefined;
       if (thing && isNear(thing)) return thing;
       if (isQuick && attempt > 100) break;
@@ -269,7 +270,8 @@ export class Crowd {
 
   /** What peers send while nobody asks for anything. */
   async upkeep(durationMs: number): Promise<Figure[]> {
-    const sentBytes = (): number => sum(this.#everyone.map(({ peer }) => this.sim.traffic(peer).bytesSent));
+    const sentBytes = (): number =>
+      this.#bytesSentByDeparted + sum(this.residents.map(({ peer }) => this.sim.traffic(peer).bytesSent));
     const before = sentBytes();
     await this.wait('idling', durationMs);
     const bytesPerSecond = (1000 * (sentBytes() - before)) / durationMs / this.residents.length;

@@ -16,11 +16,9 @@ export type Lie = (typeof LIES)[number];
 /** Writes every object again, and returns both versions of each. */
 export async function overwrite(crowd: Crowd): Promise<Map<string, { first: Signed; latest: Signed }>> {
   const entries = new Map<string, { first: Signed; latest: Signed }>();
+  const stores = new Map(crowd.residents.map(({ peer, store }) => [peer.id, store]));
   const writes = crowd.things.map(async (thing) => {
-    const {
-      key,
-      writer: { store },
-    } = thing;
+    const [{ key }, store] = [thing, stores.get(thing.writer)!];
     const first = store.assembly.client.lastSeen(key)!;
     await crowd.sim.sleep(3000 * crowd.random.next());
     await store.put(key, (thing.value = crowd.newValue()));

@@ -17,6 +17,8 @@ export class Machine implements Clock {
   /** Counts changes of address. Pipes and sockets work only at the one that they were made at. */
   address = 0;
   crashed = false;
+  /** They outlive a crash, since other machines' pipes lead to them, and must not keep a whole peer in memory. */
+  readonly pipes = new Set<{ unplug(): void }>();
   readonly #scheduler: Scheduler;
   readonly #clockRate: number;
   readonly #clockOffsetMs: number;
@@ -54,6 +56,11 @@ export class Machine implements Clock {
 
   soon(run: () => void): void {
     this.after(0, run);
+  }
+
+  crash(): void {
+    this.crashed = true;
+    for (const pipe of this.pipes) pipe.unplug();
   }
 
   suspend(ms: number): void {

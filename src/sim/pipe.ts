@@ -22,9 +22,9 @@ export class SimPipe implements Pipe {
   readonly #directory: PipeDirectory;
   readonly #machine: Machine;
   readonly #role: 'offer' | 'answer';
-  readonly #events: PipeEvents;
   readonly #address: number;
   readonly #boundAt: number;
+  #events: PipeEvents | undefined;
   #other: SimPipe | undefined;
   #state: 'dialling' | 'open' | 'closed' = 'dialling';
 
@@ -43,6 +43,7 @@ export class SimPipe implements Pipe {
     this.#events = events;
     this.#address = directory.nextAddress++;
     directory.waiting.set(this.#address, this);
+    machine.pipes.add(this);
     if (role === 'offer') this.#describe();
   }
 
@@ -61,13 +62,19 @@ export class SimPipe implements Pipe {
     const copy = SHORT_LIVED.copyOf(datagram);
     this.#network.sendDatagram(this.#machine, other.#machine, copy.length, () => {
       other.#open();
-      if (other.#state === 'open') other.#events.datagram(copy);
+      if (other.#state === 'open') other.#events?.datagram(copy);
     });
   }
 
   close(): void {
     this.#state = 'closed';
     this.#directory.waiting.delete(this.#address);
+    this.unplug();
+  }
+
+  unplug(): void {
+    this.#events = undefined;
+    this.#machine.pipes.delete(this);
   }
 
   get #hasMoved(): boolean {
@@ -76,7 +83,7 @@ export class SimPipe implements Pipe {
 
   #describe(): void {
     this.#machine.soon(() => {
-      if (this.#state === 'dialling') this.#events.signal(String(this.#address).padEnd(SIGNAL_LENGTH));
+      if (this.#state === 'dialling') this.#events?.signal(String(this.#address).padEnd(SIGNAL_LENGTH));
     });
   }
 
@@ -101,6 +108,6 @@ export class SimPipe implements Pipe {
     if (this.#state !== 'dialling') return;
     this.#state = 'open';
     this.#directory.waiting.delete(this.#address);
-    this.#events.open();
+    this.#events?.open();
   }
 }

@@ -145,7 +145,7 @@ export class SimWorld implements Sim {
   }
 
   crash(peer: Peer): void {
-    this.#resident(peer).machine.crashed = true;
+    this.#resident(peer).machine.crash();
     // Its timers never fire again, and a scenario that ends by closing all of its peers must not wait for them.
     peer.close = () => Promise.resolve();
   }
