@@ -34,6 +34,23 @@ export class BitWriter {
     this.#pendingBits = pendingBits & 7;
   }
 
+  /** Two values of at most 24 bits each, which have no higher ones. Quicker than two calls of `bits`. */
+  pair(first: number, firstCount: number, second: number, secondCount: number): void {
+    if (this.#length + 8 > this.#bytes.length) this.#grow();
+    const view = this.#view;
+    let length = this.#length;
+    let pending = (this.#pending << firstCount) | first;
+    let pendingBits = this.#pendingBits + firstCount;
+    view.setInt32(length, pending << (32 - pendingBits));
+    length += pendingBits >>> 3;
+    pending = (pending << secondCount) | second;
+    pendingBits = (pendingBits & 7) + secondCount;
+    view.setInt32(length, pending << (32 - pendingBits));
+    this.#length = length + (pendingBits >>> 3);
+    this.#pending = pending;
+    this.#pendingBits = pendingBits & 7;
+  }
+
   /** Returns `value`, so that a flag and what it guards can share an `if`. */
   flag(value: boolean): boolean {
     this.bits(value ? 1 : 0, 1);

@@ -61,8 +61,8 @@ export class RowCoder implements BitSink {
     const bits = index[2 * id + 1]!;
     if (length === LONG) return this.#writeLong(writer, bits, head, headBits);
     const lowBits = (3 * length) >> 2;
-    writer.bits((head << (length - lowBits)) | (bits >>> lowBits), headBits + length - lowBits);
-    writer.bits(bits, lowBits);
+    const highBits = length - lowBits;
+    writer.pair((head << highBits) | (bits >>> lowBits), headBits + highBits, bits & ((1 << lowBits) - 1), lowBits);
   }
 
   /** With the bit that says that its baselines are the last row's, and its distance from that row. */
