@@ -1,13 +1,27 @@
 // A few of the histories that the store-history benchmark runs by the thousand.
+import { simulate } from 'playmesh/sim';
 import { expect, test } from 'vitest';
 import { isLinearizable } from '../support/linearizable.js';
 import { playHistory } from '../support/store-history.js';
+import { bytesOf, players, textOf } from '../support/stores.js';
 
 test.each([2, 47, 93, 185])('history %i is linearizable', async (seed) => {
   const run = await playHistory(seed);
   expect(run.isLinearizable).toBe(true);
   expect(run.unfinished).toBeLessThan(run.operations / 10);
 });
+
+test.each([1, 8])('a peer that wakes to find its links closed takes no key for absent (seed %i)', (seed) =>
+  simulate({ seed, network: { rttMs: 120, jitterMs: 20 } }, async (sim) => {
+    const [sleeper, writer] = await players(sim, 7, { copies: { overlay: 3 } });
+    const keys = 'a b c d e f g h'.split(' ');
+    await sim.sleep(4000);
+    for (const key of keys) await writer.store.put(key, bytesOf(key));
+    sim.suspend(sleeper.peer, 6400);
+    await sim.sleep(6400);
+    expect(await Promise.all(keys.map(async (key) => textOf(await sleeper.store.get(key))))).toEqual(keys);
+  }),
+);
 
 test('the checker catches updates that do not compare', async () => {
   const runs = [];

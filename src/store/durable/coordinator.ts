@@ -154,7 +154,8 @@ export class Coordinator {
         options.begin?.();
         const known = options.witnesses ? undefined : this.#leads.get(key);
         const subject = known ?? { key, place: placeOfKey(key) };
-        const guess = options.mayBeNew && !vault.records.has(key) ? this.#election.unborn(subject) : undefined;
+        const seemsNew = options.mayBeNew && overlay.isSteady && !vault.records.has(key);
+        const guess = seemsNew ? this.#election.unborn(subject) : undefined;
         this.#leads.delete(key);
         for (let attempt = 0; attempt < MAX_ATTEMPTS && !exchange.closed; attempt++) {
           if (attempt > 1) await exchange.sleep(BACKOFF_MS * (1 + overlay.random.next()));

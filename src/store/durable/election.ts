@@ -58,10 +58,13 @@ export class Election {
 
   /** Undefined if another try may do better, and 'unknown' if none will until more holders are back. */
   async run(subject: Subject, { witnesses, isBlind = false }: Campaign): Promise<Lead | 'unknown' | undefined> {
-    const own = this.#parts.vault.records.get(subject.key);
+    const { vault, overlay } = this.#parts;
+    const own = vault.records.get(subject.key);
     const isPromising = own && own.epoch > 0 && !witnesses;
     const lead = isPromising ? await this.#prepare(subject, own, own.promised) : undefined;
     if (lead) return lead;
+    // After a sleep or a shock the holders may be missing from the leaves, and the wrong peers be asked.
+    const knowsNearest = overlay.isSteady;
     const nearest = this.#vicinity.holdersFor(subject, this.#vicinity.everyone);
     const census = await this.#census(subject.key, [this.#parts.peer.id, ...nearest, ...(witnesses ?? [])]);
     const holdings = census.filter(isHolding);
@@ -69,13 +72,8 @@ export class Election {
     const current = holdings.filter(({ register }) => register.epoch === epoch);
     const promised = Math.max(0, ...current.map(({ register }) => register.promised));
     if (epoch > 0) return this.#resume(subject, census, latestAccepted(current)!, promised, isBlind);
-    if (
-      !isConclusive(
-        census.filter(({ peer }) => nearest.includes(peer)),
-        nearest,
-      )
-    )
-      return undefined;
+    const answers = census.filter(({ peer }) => nearest.includes(peer));
+    if (!knowsNearest || !isConclusive(answers, nearest)) return undefined;
     return holdings.length === 0 ? this.unborn(subject) : this.#prepare(subject, this.unborn(subject), promised);
   }
 
