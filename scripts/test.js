@@ -1,6 +1,6 @@
 // `npm test`: runs the browsers and the labs, which often wait for the clock, beside the other tests, which mostly compute.
 // With arguments it is `vitest run`, which takes one after the other, and the source in place of the build.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
@@ -18,7 +18,8 @@ async function run(args) {
 
 const given = process.argv.slice(2);
 if (given.length === 0) {
-  await import('./build.js');
+  // In a process of its own, since Vite sets NODE_ENV as it builds.
+  execFileSync(process.execPath, [fileURLToPath(new URL('build.js', import.meta.url))], { stdio: 'inherit' });
   process.env.TEST_BUILD = 'true';
   process.env.TSX_TSCONFIG_PATH = fileURLToPath(new URL('../test/support/tsconfig.built.json', import.meta.url));
 }

@@ -38,7 +38,10 @@ export function newCommand(): Command {
     .action((folder: string, { template, install }: { template: string; install: boolean }) => {
       create(folder, template);
       if (install)
-        npm(['install', '--no-audit', '--no-fund'], { cwd: folder, stdio: ['ignore', 'inherit', 'inherit'] });
+        npm(['install', '--include=dev', '--no-audit', '--no-fund'], {
+          cwd: folder,
+          stdio: ['ignore', 'inherit', 'inherit'],
+        });
       const steps = [
         `cd ${/^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder)}`,
         ...(install ? [] : ['npm install']),
