@@ -20,10 +20,10 @@ async function fill(prefix: string[], origin: string, count: number) {
   return output;
 }
 
-/** Bots within earshot answer a greeting by name, and one may have to come by first. */
+/** Bots within earshot answer a greeting by name, so the page goes up to the nearest. That one may drive off. */
 async function expectAnswer(page: Page, greeting: string) {
   const isAnswered = async () => {
-    await page.evaluate('answers.length = 0');
+    await page.evaluate(`answers.length = 0; ${APPROACH}`);
     await page.getByLabel('Say something nearby').fill(greeting);
     await page.keyboard.press('Enter');
     await page.waitForTimeout(700);
@@ -51,6 +51,13 @@ const LISTEN = `{
     if (gap(data, earlier.get(from) ?? data) > 0.3) errors.push(gap(shown, data));
     earlier.set(from, data);
   });
+}`;
+
+const APPROACH = `{
+  const { resident, world } = playmesh;
+  const gap = ({ x, y }) => Math.hypot(x - resident.body.x, y - resident.body.y);
+  const [nearest] = world.neighbors().toSorted((a, b) => gap(a) - gap(b));
+  if (nearest && gap(nearest) > 4) resident.teleport({ x: nearest.x, y: nearest.y });
 }`;
 
 const BLOCKS = `(window.playmesh?.things?.objects.list() ?? []).filter(({ kind }) => kind === 'block')`;
@@ -100,11 +107,11 @@ describeInBrowsers('the commons', (lab) => {
   test('a browser and 30 Node bots share it, and go on when the hub is killed', async () => {
     const { origin } = new URL(server.link);
     const fillHalf = () => fill(lab().network.prefix, origin, 15);
-    const [page, ...bots] = await Promise.all([open(lab().profile(0), origin), fillHalf(), fillHalf()]);
+    const [page, early] = await Promise.all([open(lab().profile(0), origin), fillHalf()]);
     await page.getByRole('link', { name: 'Jelly Commons' }).click();
     await page.getByLabel('Your name').fill('Ada');
     await page.getByRole('button', { name: 'Enter the commons' }).click();
-    await until(page, 'window.playmesh?.world?.neighbors().length >= 6');
+    await until(page, 'window.playmesh?.world?.neighbors().length >= 3');
     await page.evaluate(LISTEN);
 
     await expectAnswer(page, 'Hello <b>all</b>');
@@ -113,6 +120,9 @@ describeInBrowsers('the commons', (lab) => {
     await page.getByText('Voronoi cells').waitFor();
     await expectTruePredictions(page);
 
+    // In time the page has a link to every bot, so half of them come only now.
+    const late = await fillHalf();
+    await until(page, 'playmesh.world.neighbors().length >= 6');
     await server.stop('SIGKILL');
     // Among other bots the page needs new links, with nobody but peers to introduce them.
     await page.evaluate(`window.known = new Set(playmesh.peer.links().map(({ peer }) => peer))`);
@@ -124,6 +134,6 @@ describeInBrowsers('the commons', (lab) => {
     await until(page, `playmesh.peer.links().some(({ peer, path }) => path === 'direct' && !known.has(peer))`);
     await expectTruePredictions(page);
     await expectAnswer(page, 'Hello again');
-    expect(bots.map(({ stderr }) => stderr)).toEqual(['', '']);
+    expect([early.stderr, late.stderr]).toEqual(['', '']);
   }, 150_000);
 });

@@ -54,6 +54,7 @@ beforeAll(async () => {
     join(copy, 'package.json'),
     JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(tools) }),
   );
+  await run(copy, 'npm', 'install', '--package-lock-only', '--ignore-scripts');
   const git = (...args) => run(copy, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
   await git('init');
   await git('add', '.');
