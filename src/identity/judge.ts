@@ -52,6 +52,11 @@ export class Judge {
     return this.#revoked.has(id) || this.#revoked.has(player) ? 'revoked' : undefined;
   }
 
+  /** For a certificate that comes beside its player's signature, and so has no link to be compared with. */
+  flawOfSigner(certificate: Certificate): Promise<Flaw | undefined> {
+    return this.flawOf(certificate, certificate.id, fromHex(certificate.linkKey));
+  }
+
   /** `id` is who the bearer is taken for, and `linkKey` the key that it uses. */
   async flawOf(certificate: Certificate, id: string, linkKey: Uint8Array): Promise<Flaw | undefined> {
     const { hubKey, signature, expiresAtMs } = certificate;

@@ -41,7 +41,7 @@ export async function askerOf(
   if (!warrant) return undefined;
   const { certificate, signature } = warrant;
   const [flaw, isSigned] = await Promise.all([
-    peer.hub.judge.flawOf(certificate, certificate.id, fromHex(certificate.linkKey)),
+    peer.hub.judge.flawOfSigner(certificate),
     env.crypto.ed25519.verify(fromHex(certificate.player), statementOf(lane, certificate.id, request), signature),
   ]);
   // Expiry ends no link, and so must not end the requests that travel on them.

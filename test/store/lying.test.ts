@@ -112,7 +112,7 @@ async function withLaggards(sim, texts, options = {}) {
   const reported = [];
   reader.store.on('liar', ({ peer }) => reported.push(peer));
   const read = async () => textOf(await reader.store.get('key', { read: 'parallel' }));
-  return { all, first, late, liar, reader, reported, read };
+  return { all, first, late, liar, reported, read };
 }
 
 test.each([

@@ -4,6 +4,7 @@ import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { Ed25519, SigningKey } from '../../base/env.js';
 import { PlaymeshError, show } from '../../base/errors.js';
 import { fromHex, toHex } from '../../base/hex.js';
+import { SIGNATURE_BYTES } from '../../identity/key-formats.js';
 import { key } from '../../wire/certificate.js';
 import { decode, encode, hex, list, struct, text, type ValueOf, varint, where } from '../../wire/codec.js';
 import {
@@ -19,7 +20,6 @@ import {
 
 const MAGIC = utf8ToBytes('PMMD');
 const FORMAT = 1;
-const SIGNATURE_BYTES = 64;
 
 const Chunk = struct({ hash: hex(32), bytes: where(varint(MAX_CHUNK_BYTES), (bytes) => bytes > 0) });
 export type Chunk = ValueOf<typeof Chunk>;

@@ -1,5 +1,4 @@
 // How much a player may have written. Nobody sees the whole store, so each root judges by the share that it holds.
-import { fromHex } from '../../base/hex.js';
 import type { PeerId, PlayerId } from '../../peer/types.js';
 import type { Certificate } from '../../wire/certificate.js';
 import type { Signed } from '../entry.js';
@@ -60,7 +59,7 @@ export class Quotas {
   }
 
   async #isGood(certificate: Certificate): Promise<boolean> {
-    return !(await this.#parts.peer.hub.judge.flawOf(certificate, certificate.id, fromHex(certificate.linkKey)));
+    return !(await this.#parts.peer.hub.judge.flawOfSigner(certificate));
   }
 
   async #vouchFor(holder: PeerId): Promise<Voucher | undefined> {

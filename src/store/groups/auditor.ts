@@ -26,9 +26,10 @@ export class Auditor {
   async audit(holders: readonly PeerId[], latest: Signed): Promise<void> {
     const nowMs = this.#parts.peer.env.nowMs();
     const due = holders.filter((peer) => nowMs - (this.#auditedAtMs.get(peer) ?? -Infinity) > AUDIT_EVERY_MS);
+    if (due.length === 0) return;
     for (const peer of due) this.#auditedAtMs.set(peer, nowMs);
     // `latest` may be a proposal that will never be chosen.
-    const agreed = due.length > 0 ? await this.#client.glance(latest.key) : undefined;
+    const agreed = await this.#client.glance(latest.key);
     if (agreed?.owner === latest.owner) await Promise.all(due.map((peer) => this.#confront(peer, agreed)));
   }
 
