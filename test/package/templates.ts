@@ -15,13 +15,13 @@ const allSay = (pages, text) => Promise.all(pages.map((page) => page.getByText(t
 /** `projectOf` gives a path beside the projects "git" and "tarball", which have playmesh installed from there. */
 export function describeTemplates(projectOf) {
   const gameOf = (template) => projectOf(`my ${template}`);
-  const make = (cwd, template, ...args) => run(cwd, PLAYMESH, 'new', gameOf(template), '--template', template, ...args);
+  const make = (cwd, template, ...args) => run(cwd, PLAYMESH, 'new', gameOf(template), ...args);
 
   describe('playmesh new', () => {
     beforeAll(async () => {
       await make(projectOf('git'), 'match');
-      await make(projectOf('tarball'), 'room');
-      await make(gameOf('room'), 'world', '--no-install');
+      await make(projectOf('tarball'), 'room', '--template', 'room');
+      await make(gameOf('room'), 'world', '--template', 'world', '--no-install');
       symlinkSync(join(gameOf('room'), 'node_modules'), join(gameOf('world'), 'node_modules'));
       for (const template of TEMPLATES) await run(gameOf(template), 'npm', 'run', 'build');
     }, INSTALL_TIMEOUT_MS);
