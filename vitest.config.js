@@ -5,15 +5,23 @@ import { fromBuild, IS_BUILT } from './test/support/built.ts';
 const testsIn = (folders) => folders.map((folder) => `${folder}/**/*.test.ts`);
 
 const BROWSERS = testsIn(['test/browser']);
-const LABS = testsIn(['test/{engines,networks,package}']);
+const LABS = testsIn(['test/{engines,networks}']);
+const PACKAGE = testsIn(['test/package']);
+/** They spend most of their time waiting for real hubs, databases and commands. */
+const SOCKETS = [
+  ...testsIn(['test/{backend,hub,tools}']),
+  'test/*/{cli,command,sockets}.test.ts',
+  'test/{matchmaking/hub,store/folders,store/keeper}.test.ts',
+];
 /** For tests that need several programs to keep up with the clock. */
-const ONE_AT_A_TIME = { fileParallelism: false, testTimeout: 120_000 };
+const ONE_AT_A_TIME = { fileParallelism: false, isolate: false };
 /** They replace globals or watch the process, so each has one to itself. The rest share one, which loads the code once. */
 const ISOLATED = [
   'src/identity/noise.test.ts',
   'src/sim/**/*.test.ts',
   'test/peers/connect.test.ts',
   'test/replay/player-key.test.ts',
+  'test/repository/*.test.ts',
   'test/sim/**/*.test.ts',
 ];
 
@@ -24,21 +32,23 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\//] } },
     // Simulations make much short-lived garbage.
     execArgv: ['--max-semi-space-size=64'],
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
       {
         name: 'shared',
         include: testsIn(['{src,test,examples,bench}']),
-        exclude: ['**/node_modules', ...BROWSERS, ...LABS, ...ISOLATED],
+        exclude: ['**/node_modules', ...BROWSERS, ...LABS, ...PACKAGE, ...SOCKETS, ...ISOLATED],
         isolate: false,
       },
-      { name: 'isolated', include: ISOLATED },
-      { name: 'labs', include: LABS, ...ONE_AT_A_TIME, sequence: { groupOrder: 1 } },
+      { name: 'isolated', include: ISOLATED, sequence: { groupOrder: 3 } },
+      { name: 'sockets', include: SOCKETS, isolate: false, maxWorkers: 2, sequence: { groupOrder: 1 } },
+      { name: 'labs', include: LABS, ...ONE_AT_A_TIME, sequence: { groupOrder: 2 } },
+      { name: 'package', include: PACKAGE, ...ONE_AT_A_TIME, sequence: { groupOrder: 2 } },
       {
         name: 'browsers',
         include: BROWSERS,
-        globalSetup: 'test/support/builds.ts',
+        globalSetup: 'test/support/browser-setup.ts',
         ...ONE_AT_A_TIME,
         sequence: { groupOrder: 2 },
       },

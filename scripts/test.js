@@ -1,19 +1,35 @@
-// `npm test`: runs the browsers and the labs, which often wait for the clock, beside the other tests, which mostly compute.
+// `npm test`: runs the tests that often wait for the clock beside those that only compute, which give way to them.
 // With arguments it is `vitest run`, which takes one after the other, and the source in place of the build.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { getPriority, setPriority } from 'node:os';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 
-const LANES = [['--project=browsers'], ['--project=labs'], ['--project=shared', '--project=isolated']];
+/** A nicer lane gets less of a busy processor. */
+const LANES = [
+  { args: ['--project=browsers'], niceness: 0 },
+  { args: ['--project=sockets', '--project=labs', '--project=isolated'], niceness: 0 },
+  { args: ['--project=shared'], niceness: 5 },
+];
+const NICEST = 19;
 
 const vitest = fileURLToPath(new URL('vitest.mjs', import.meta.resolve('vitest/package.json')));
 
-async function run(args) {
+async function run({ args, niceness }) {
   // Through a pipe, Vitest prints whole lines and leaves the cursor alone.
-  const child = spawn(process.execPath, [vitest, 'run', ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [vitest, 'run', ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+  setPriority(child.pid, Math.min(getPriority() + niceness, NICEST));
   child.stdout.pipe(process.stdout);
-  const [code] = await once(child, 'close');
-  return code === 0;
+  const [complaints, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  return { name: args.join(' '), hasPassed: code === 0, complaints };
+}
+
+/** Each failed test with the first line of its error and the first place in its stack. */
+function failuresIn(complaints) {
+  const failures = stripVTControlCharacters(complaints).matchAll(/^ FAIL .*\n.*$|(?<=^(?! ❯ ).*\n) ❯ .*$/gm);
+  return Array.from(failures, ([lines]) => lines);
 }
 
 const given = process.argv.slice(2);
@@ -23,7 +39,9 @@ if (given.length === 0) {
   process.env.TEST_BUILD = 'true';
   process.env.TSX_TSCONFIG_PATH = fileURLToPath(new URL('../test/support/tsconfig.built.json', import.meta.url));
 }
-const lanes = given.length > 0 ? [given] : LANES;
-const passes = await Promise.all(lanes.map(run));
-for (const [index, args] of lanes.entries()) console.error(`${passes[index] ? 'Passed' : 'FAILED'}: ${args.join(' ')}`);
-process.exitCode = passes.every(Boolean) ? 0 : 1;
+const results = await Promise.all((given.length > 0 ? [{ args: given, niceness: 0 }] : LANES).map(run));
+// Held until now, or what one lane says of a failure would be buried under the others' progress.
+for (const { complaints } of results) process.stderr.write(complaints);
+for (const { name, hasPassed, complaints } of results)
+  console.error([`${hasPassed ? 'Passed' : 'FAILED'}: ${name}`, ...failuresIn(complaints)].join('\n'));
+process.exitCode = results.every(({ hasPassed }) => hasPassed) ? 0 : 1;

@@ -81,8 +81,7 @@ async function placeBlock(page: Page) {
 
 describeInBrowsers('the commons', (lab) => {
   let server, keeperless;
-  // One after the other, since the first may have to build the pages that both serve.
-  beforeAll(async () => void ([server, keeperless] = [await lab().serve(), await lab().serve('--no-keeper')]));
+  beforeAll(async () => void ([server, keeperless] = await Promise.all([lab().serve(), lab().serve('--no-keeper')])));
 
   test('with a keeper, a block is there after every browser has closed, even for one with an empty disk', async () => {
     const [builder, witness] = await Promise.all([0, 0].map((browser) => enter(lab().profile(browser), server)));

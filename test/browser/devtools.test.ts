@@ -1,7 +1,7 @@
 // The devtools in a real match, worked by keyboard, in a page whose policy forbids inline styles.
 import { expect, test } from 'vitest';
 import { open, until, untilPlaying } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 const STRICT_POLICY = `addEventListener('DOMContentLoaded', () => {
   const content = "style-src 'self'";
@@ -12,7 +12,7 @@ const STRICT_POLICY = `addEventListener('DOMContentLoaded', () => {
 
 describeInBrowsers('the devtools', (lab) => {
   test('worsen the network, and show rollbacks, bytes, the state, a desync and a replay', async () => {
-    const { link } = await lab().serve();
+    const { link } = sharedServer();
     const profile = await lab().profile(0);
     await profile.addInitScript(STRICT_POLICY);
     const [page, other] = [await open(profile, link), await open(lab().profile(0), link)];

@@ -1,11 +1,11 @@
 // The doctor's page, served by `npm start`.
 import { expect, test } from 'vitest';
 import { open } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 describeInBrowsers("the doctor's page", (lab) => {
   test('finds nothing broken on this machine, copies its report, and notices a browser without WebRTC', async () => {
-    const { link, lanLink } = await lab().serve();
+    const { link, lanLink } = sharedServer();
     const profile = await lab().profile(0, { permissions: ['clipboard-read', 'clipboard-write'] });
     const page = await open(profile, new URL('/', link).href);
     await page.getByText('Trouble connecting?').click();

@@ -1,12 +1,12 @@
 // The physics and tactics examples and the blind comparison in real browsers, served by `npm start`.
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { HOMES, SITES } from '../../examples/tactics/rules/map.js';
 import { BALL, KICK_OFF } from '../../examples/physics/rules/arena.js';
 import { Phase } from '../../examples/physics/rules/schema.js';
 import { expectAgreement, open, PHONE, seatOf, until, untilPlaying } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 const largestScript = (page: Page) =>
   page.evaluate<number>(`Math.max(...performance.getEntriesByType('resource').map((entry) => entry.decodedBodySize))`);
@@ -28,10 +28,7 @@ const untilPosted = (page: Page, seat: number, pot: number) =>
   );
 
 describeInBrowsers('the other examples', (lab) => {
-  let origin: string;
-  beforeAll(async () => {
-    ({ origin } = new URL((await lab().serve()).link));
-  });
+  const { origin } = new URL(sharedServer().link);
 
   test('two browsers topple crates under latency and agree, and only that page loads Rapier', async () => {
     const a = await open(lab().profile(0), `${origin}/platformer/`);

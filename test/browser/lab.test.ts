@@ -1,11 +1,11 @@
 // The lab's page, served by `npm start`.
 import { expect, test } from 'vitest';
 import { open } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 describeInBrowsers("the lab's page", (lab) => {
   test('crashes peers by pointer and by keyboard, and its link repeats the run', async () => {
-    const { link } = await lab().serve();
+    const { link } = sharedServer();
     const profile = await lab().profile(0, { permissions: ['clipboard-read', 'clipboard-write'] });
     const page = await open(profile, new URL('/lab/?scene=ring&peers=10&seed=<b>x</b>&at=2', link).href);
     expect(await page.getByRole('alert').textContent()).toContain('not “<b>x</b>”. Using 1.');

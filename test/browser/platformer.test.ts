@@ -1,6 +1,6 @@
 // The platformer in real browsers, served by `npm start`.
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Phase } from '../../examples/platformer/rules/schema.js';
 import {
   expectAgreement,
@@ -15,7 +15,7 @@ import {
   withCode,
 } from '../support/browser-match.js';
 import { openPlainTab } from '../support/browser-tab.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 /** How long the second of two immediate timers takes. */
 const TIMER_WAIT_MS = `new Promise((resolve) => setTimeout(() => {
@@ -61,11 +61,7 @@ async function expectJump(player: Page, watcher: Page, press: () => Promise<void
 }
 
 describeInBrowsers('the platformer', (lab) => {
-  let link: string;
-  let lanLink: string;
-  beforeAll(async () => {
-    ({ link, lanLink } = await lab().serve());
-  });
+  const { link, lanLink } = sharedServer();
 
   test('two browsers play over a direct link, agree, and go on when the hub is killed', async () => {
     const server = await lab().serve();

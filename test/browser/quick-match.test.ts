@@ -1,11 +1,11 @@
 // The platformer's "Quick match" in real browsers.
 import { expect, test } from 'vitest';
 import { expectAgreement, open, untilPlaying } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 
 describeInBrowsers('quick match', (lab) => {
   test('four browsers press the button and end in two matches, which a reload returns to', async () => {
-    const menu = (await lab().serve()).link.split('?')[0];
+    const menu = sharedServer().link.split('?')[0];
     const pages = await Promise.all([0, 1, 2, 3].map((browser) => open(lab().profile(browser), menu)));
     const press = (page) => page.getByRole('button', { name: 'Quick match' }).click();
     await press(pages[0]);

@@ -1,7 +1,7 @@
 // Remote play in real browsers: one runs the platformer, and the other sees it, hears it and steers a jelly.
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { open, PHONE, until } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 import { until as eventually } from '../support/loopback.js';
 
 /** Looks at what the video element has decoded, and keeps the page's connections. */
@@ -40,8 +40,7 @@ function spy() {
 }
 
 describeInBrowsers('remote play', (lab) => {
-  let server;
-  beforeAll(async () => void (server = await lab().serve()));
+  const server = sharedServer();
 
   async function visit(processNumber, link, options) {
     const profile = await lab().profile(processNumber, options);

@@ -3,7 +3,6 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { createNetwork } from '../support/browser-network.js';
 import { runStart, type StartOptions } from '../support/browser-server.js';
 
 function start(options: Omit<StartOptions, 'directory'> = {}) {
@@ -32,7 +31,7 @@ test('it serves the game on loopback, keeps its port from a second run, and tidi
 
   const { port } = new URL(link);
   await expectRefusal(
-    start({ env: { PORT: port, BUILD_DIR: inject('builds') } }),
+    start({ env: { PORT: port, BUILD_DIR: inject('shared').build } }),
     new RegExp(`Port ${port} is in use`),
   );
 
@@ -44,10 +43,9 @@ test('it serves the game on loopback, keeps its port from a second run, and tidi
 test('with HOST=0.0.0.0 it prints a link and a QR code for a phone, and with --bots it fills the commons', async ({
   skip,
 }) => {
-  const { address, prefix, remove } = createNetwork();
-  onTestFinished(remove);
+  const { address, prefix } = inject('shared').network;
   skip(address === undefined, 'without a network namespace it would listen on the real network');
-  const env = { HOST: '0.0.0.0', BUILD_DIR: join(inject('builds'), address!) };
+  const env = { HOST: '0.0.0.0', BUILD_DIR: inject('shared').build };
   const server = start({ prefix, args: ['--bots', '3'], env });
   const [link, lanLink] = await server.links();
   expect(lanLink).toBe(link.replace('127.0.0.1', address!));

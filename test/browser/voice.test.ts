@@ -1,7 +1,7 @@
 // Push-to-talk in the platformer, with Chromium's fake microphone, which beeps.
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { open, PHONE, untilPlaying, withCode } from '../support/browser-match.js';
-import { describeInBrowsers } from '../support/browser.js';
+import { describeInBrowsers, sharedServer } from '../support/browser.js';
 import { until } from '../support/loopback.js';
 
 /** Counts requests for the microphone, and measures the sound that has come in by any connection. */
@@ -32,8 +32,7 @@ async function energyGained(page, ms = 1500) {
 }
 
 describeInBrowsers('push-to-talk', (lab) => {
-  let server;
-  beforeAll(async () => void (server = await lab().serve()));
+  const server = sharedServer();
 
   async function join(processNumber, link, options) {
     // The shell cannot grant or refuse a microphone.

@@ -3,8 +3,11 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { inRepository } from '../../scripts/repository.js';
+import type { Network } from './browser-network.js';
 
+/** Stands in for a LAN address where there is no private network: not a secure context, yet only loopback. */
+export const PLAIN_HOST = 'lan.test';
 const START = ['--import', 'tsx', 'scripts/start.ts'];
 
 export interface StartOptions {
@@ -28,7 +31,7 @@ export function runStart({ directory, prefix = [], program = START, args = [], e
   shareCompiled(directory);
   const [command, ...rest] = [...prefix, process.execPath, ...program, ...args];
   const child = spawn(command, rest, {
-    cwd: fileURLToPath(new URL('../..', import.meta.url)),
+    cwd: inRepository('.'),
     env: { ...process.env, NODE_ENV: 'production', PORT: '0', HOST: '', TMPDIR: directory, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -53,4 +56,20 @@ export function runStart({ directory, prefix = [], program = START, args = [], e
       return exitCode;
     },
   };
+}
+
+export interface ExamplesOptions {
+  directory: string;
+  network: Omit<Network, 'remove'>;
+  /** The folder of the built examples, which the first server makes. */
+  build: string;
+  args?: string[];
+}
+
+/** `link` is the first that it prints, `adminLink` the last, and `lanLink` the same page as a phone would reach it. */
+export async function serveExamples({ directory, network: { address, prefix }, build, args = [] }: ExamplesOptions) {
+  const server = runStart({ directory, prefix, args: address ? ['--lan', ...args] : args, env: { BUILD_DIR: build } });
+  const links = await server.links();
+  const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.filter((each) => each.includes('?code='));
+  return { ...server, link, lanLink, adminLink: links.at(-1)! };
 }

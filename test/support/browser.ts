@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
-import { createNetwork } from './browser-network.js';
-import { runStart, type StartOptions } from './browser-server.js';
+import { createNetwork, type Network } from './browser-network.js';
+import { PLAIN_HOST, runStart, serveExamples, type StartOptions } from './browser-server.js';
 import { PLAYMESH } from './built.js';
 
 export const FLAGS = [
@@ -25,8 +25,6 @@ const NO_THROTTLING = [
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
 ];
-/** Stands in for a LAN address where there is no private network: not a secure context, yet only loopback. */
-const PLAIN_HOST = 'lan.test';
 const WAIT_MS = 30_000;
 /** Without a GPU, drawing every frame of several pages would leave a small machine no time for anything else. */
 const FEWER_FRAMES = `{
@@ -54,7 +52,7 @@ type Process = number | `whole${string}`;
 export class Lab {
   /** Uncaught exceptions in any page, and requests to anywhere but this lab. */
   readonly faults: string[] = [];
-  readonly network = createNetwork();
+  readonly network: Network = inject('shared') ? { ...inject('shared').network, remove() {} } : createNetwork();
   readonly #directory = mkdtempSync(join(tmpdir(), 'playmesh-lab-'));
   readonly #servers: ReturnType<typeof runStart>[] = [];
   readonly #browsers = new Map<Process, Promise<Browser>>();
@@ -67,14 +65,11 @@ export class Lab {
     return server;
   }
 
-  /** `link` is the first that it prints, `adminLink` the last, and `lanLink` the same page as a phone would reach it. */
+  /** An `npm start` of its own, for a test that stops it or leaves its mark there. Others use `sharedServer()`. */
   async serve(...args: string[]) {
-    const { address } = this.network;
-    const env = { BUILD_DIR: join(inject('builds'), address ?? 'loopback') };
-    const server = this.run({ args: address ? ['--lan', ...args] : args, env });
-    const links = await server.links();
-    const [link, lanLink = link.replace('127.0.0.1', PLAIN_HOST)] = links.filter((each) => each.includes('?code='));
-    return { ...server, link, lanLink, adminLink: links.at(-1)! };
+    const server = await serveExamples({ ...inject('shared'), directory: this.#directory, args });
+    this.#servers.push(server);
+    return server;
   }
 
   /** A bare hub that serves a folder. */
@@ -136,6 +131,9 @@ export class Lab {
     return chromium.launch({ executablePath, args, ignoreDefaultArgs: NO_THROTTLING });
   }
 }
+
+/** The links of the `npm start` that outlasts the test files. Each test must keep to codes of its own there. */
+export const sharedServer = (): { link: string; lanLink: string } => inject('shared');
 
 /** Declares tests that share a lab. Without Chromium they are skipped, except under CI, where that is a failure. */
 export function describeInBrowsers(title: string, declare: (lab: () => Lab) => void) {

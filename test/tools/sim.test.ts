@@ -23,7 +23,7 @@ function fileOf(name, contents) {
 
 const gameWith = (code) =>
   fileOf(
-    'my game.mjs',
+    'my game.mts',
     `import { t } from ${JSON.stringify(new URL('../../src/game/t.ts', import.meta.url).pathname)};
     let outside = 0;
     export default { name: '<b>', maxPlayers: 2, input: { on: t.bool }, state: { sum: t.f64 }, step(state, inputs, { tick }) { ${code} } };`,
