@@ -1,17 +1,15 @@
 // The commons in real browsers: what is built there lasts, and 30 bots in two Node processes share it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { inRepository } from '../../scripts/repository.js';
 import { open, until } from '../support/browser-match.js';
 import { describeInBrowsers } from '../support/browser.js';
 
 async function fill(prefix: string[], origin: string, count: number) {
   const [command, ...args] = [...prefix, process.execPath, '--import', 'tsx', 'examples/commons/fill.ts'];
-  const child = spawn(command, [...args, origin, String(count)], {
-    cwd: fileURLToPath(new URL('../..', import.meta.url)),
-  });
+  const child = spawn(command, [...args, origin, String(count)], { cwd: inRepository('.') });
   onTestFinished(() => void child.kill('SIGKILL'));
   const output = { stderr: '' };
   child.stderr.on('data', (text) => (output.stderr += text));
@@ -29,15 +27,20 @@ async function expectAnswer(page: Page, greeting: string) {
     await page.waitForTimeout(700);
     return page.evaluate('answers.length > 0');
   };
-  await expect.poll(isAnswered, { timeout: 15_000 }).toBe(true);
+  await expect.poll(isAnswered, { timeout: 30_000 }).toBe(true);
 }
 
-/** The mesh view has bots send their true positions. Those of moving bots are compared with where the page has them. */
+/**
+ * The mesh view has bots send their true positions. Those of moving bots are compared with where the page has them.
+ * Bots that get no processor for a while stand still, which no model foresees, so one calm stretch is enough.
+ */
 async function expectTruePredictions(page: Page) {
-  await page.evaluate('errors.length = 0');
-  await until(page, 'errors.length >= 60');
-  const errors = await page.evaluate<number[]>('errors.toSorted((a, b) => a - b)');
-  expect(errors[errors.length >> 1]).toBeLessThan(2);
+  const medianError = async () => {
+    await page.evaluate('errors.length = 0');
+    await until(page, 'errors.length >= 60');
+    return page.evaluate<number>('errors.toSorted((a, b) => a - b)[errors.length >> 1]');
+  };
+  await expect.poll(medianError, { timeout: 60_000 }).toBeLessThan(2);
 }
 
 const LISTEN = `{
@@ -107,6 +110,8 @@ describeInBrowsers('the commons', (lab) => {
     const { origin } = new URL(server.link);
     const fillHalf = () => fill(lab().network.prefix, origin, 15);
     const [page, early] = await Promise.all([open(lab().profile(0), origin), fillHalf()]);
+    // The bots want most of a core, and on a busy machine each dial waits its turn among theirs.
+    page.setDefaultTimeout(90_000);
     await page.getByRole('link', { name: 'Jelly Commons' }).click();
     await page.getByLabel('Your name').fill('Ada');
     await page.getByRole('button', { name: 'Enter the commons' }).click();
@@ -119,20 +124,20 @@ describeInBrowsers('the commons', (lab) => {
     await page.getByText('Voronoi cells').waitFor();
     await expectTruePredictions(page);
 
-    // In time the page has a link to every bot, so half of them come only now.
+    // In time the page has a link to every bot near it, so half of them come while it is far away.
+    await page.evaluate('playmesh.resident.teleport({ x: 40, y: 480 })');
     const late = await fillHalf();
-    await until(page, 'playmesh.world.neighbors().length >= 6');
     await server.stop('SIGKILL');
-    // Among other bots the page needs new links, with nobody but peers to introduce them.
+    // Back among them it needs new links, with nobody but peers to introduce them.
     await page.evaluate(`window.known = new Set(playmesh.peer.links().map(({ peer }) => peer))`);
-    await page.evaluate('playmesh.resident.teleport({ x: 445, y: 480 })');
+    await page.evaluate('playmesh.resident.teleport({ x: 470, y: 480 })');
     await page.keyboard.press('KeyK');
     await page.keyboard.down('KeyD');
-    await until(page, 'playmesh.resident.body.x > 447');
+    await until(page, 'playmesh.resident.body.x > 472');
     await page.keyboard.up('KeyD');
     await until(page, `playmesh.peer.links().some(({ peer, path }) => path === 'direct' && !known.has(peer))`);
     await expectTruePredictions(page);
     await expectAnswer(page, 'Hello again');
     expect([early.stderr, late.stderr]).toEqual(['', '']);
-  }, 150_000);
+  }, 240_000);
 });

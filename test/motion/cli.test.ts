@@ -2,13 +2,13 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { loadModel } from 'playmesh/motion';
 import { expect, test } from 'vitest';
+import { inRepository } from '../../scripts/repository.js';
 import { PLAYMESH } from '../support/built.js';
 import { temporaryFolder } from '../support/loopback.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = inRepository('.');
 
 function workplace() {
   const folder = temporaryFolder();

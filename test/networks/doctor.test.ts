@@ -2,11 +2,11 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { diagnose } from 'playmesh/doctor';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
+import { inRepository } from '../../scripts/repository.js';
 import { buildHubPages } from '../../scripts/hub-pages.js';
 import { examine } from '../../src/doctor/examine.js';
 import { connect } from '../../src/entry/node.js';
@@ -19,7 +19,7 @@ import { testHub } from '../support/loopback.js';
 import { TURN_ADDRESS } from '../support/nat-network.js';
 import { describeBehindNats } from '../support/nat-suite.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = inRepository('.');
 const codesOf = ({ findings }) => findings.map(({ code }) => code).join(' ');
 
 function doctor(prefix, ...args) {

@@ -14,14 +14,15 @@ import {
 import { builtinModules } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { build } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { inRepository } from '../../scripts/repository.js';
 import { testHub, testPeer } from '../support/loopback.js';
 import { env, INSTALL_TIMEOUT_MS, run } from './commands.js';
 import { describeTemplates } from './templates.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = inRepository('.');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const { exports, version } = manifest;
 /** npm installs every tool before it builds a package from git. The rest would only take time. */

@@ -2,15 +2,15 @@
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { saveReplay } from 'playmesh/replay';
 import { simulate } from 'playmesh/sim';
+import { inRepository } from '../../scripts/repository.js';
 import { PLAYMESH } from '../support/built.js';
 import { temporaryFolder } from '../support/loopback.js';
 import { endingAt, network, recorded } from './support.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = inRepository('.');
 const HOSTILE = '\u001b[2J\u009b\u202e\nVerdict';
 
 const playmesh = (...args) =>

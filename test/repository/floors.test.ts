@@ -1,14 +1,14 @@
 // The lint rules and the layer check reject what they are there to reject.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { cruise } from 'dependency-cruiser';
 import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
+import { inRepository } from '../../scripts/repository.js';
 import layerRules from '../../.dependency-cruiser.js';
 import { temporaryFolder } from '../support/loopback.js';
 
-const eslint = new ESLint({ cwd: fileURLToPath(new URL('../..', import.meta.url)) });
+const eslint = new ESLint({ cwd: inRepository('.') });
 
 /** As JavaScript, since a TypeScript file must exist to be linted. The rules for a floor cover both. */
 async function complaintsAbout(code, folder) {

@@ -1,9 +1,9 @@
 // Servers in the simulator, and as processes.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { fileURLToPath } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
 import { serveRooms } from 'playmesh/server';
+import { inRepository } from '../../scripts/repository.js';
 import { PLAYMESH } from '../support/built.js';
 import { record } from '../support/messages.js';
 import { joinYard, yard } from '../support/rooms.js';
@@ -33,7 +33,7 @@ export const codeOf = (promise) =>
     ({ code }) => code,
   );
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = inRepository('.');
 export const YARD = 'test/server/yard.ts';
 
 /** Runs the command until its test ends. */
