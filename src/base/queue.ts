@@ -12,6 +12,10 @@ export class Queue<Item> {
     return this.#items[this.#head + index];
   }
 
+  set(index: number, item: Item): void {
+    this.#items[this.#head + index] = item;
+  }
+
   push(item: Item): void {
     this.#items.push(item);
   }

@@ -1,4 +1,5 @@
 // What a link remembers of the packets that await an ack: when each left, and what must be resent without one.
+import { Numbered } from '../base/numbered.js';
 import { Queue } from '../base/queue.js';
 import type { Flight } from './congestion.js';
 import type { Fragment } from './outbox.js';
@@ -22,7 +23,7 @@ interface Sent {
 export class SentPackets {
   readonly roundTrip = new RoundTrip();
   newestAcked = -1;
-  readonly #byNumber = new Map<number, Sent>();
+  readonly #byNumber = new Numbered<Sent>();
   /** Those that are paced or carry reliable data, oldest first. */
   readonly #inFlight = new Queue<Sent>();
   /** Paced packets whose fate their controller has not been told. */
@@ -36,7 +37,7 @@ export class SentPackets {
   add(number: number, fragments: readonly Fragment[], flight: Flight | undefined, nowMs: number): void {
     if (nowMs >= this.#sweepAtMs) this.#sweep(nowMs);
     const sent: Sent = { number, atMs: nowMs, fragments, flight, state: 'awaited', timeoutMs: Infinity };
-    this.#byNumber.set(number, sent);
+    this.#byNumber.add(number, sent);
     if (flight || fragments.length > 0) this.#inFlight.push(sent);
     if (flight) this.#unjudged.push(sent);
   }
@@ -106,10 +107,8 @@ export class SentPackets {
   #sweep(nowMs: number): void {
     this.#sweepAtMs = nowMs + SWEEP_EVERY_MS;
     this.#reorderingMs *= 7 / 8;
-    for (const [oldest, { atMs }] of this.#byNumber) {
-      if (nowMs - atMs < REMEMBER_MS) break;
-      this.#byNumber.delete(oldest);
-    }
+    while (nowMs - (this.#byNumber.oldest?.atMs ?? nowMs) >= REMEMBER_MS)
+      this.#byNumber.delete(this.#byNumber.oldest!.number);
     while (nowMs - (this.#unjudged.at(0)?.atMs ?? nowMs) > REMEMBER_MS) this.#unjudged.shift();
   }
 }

@@ -66,6 +66,8 @@ export class Connection implements LinkOwner, CallOwner, LineOwner, Neighbour {
   line: Line | undefined;
   closed = false;
   agendaPlace = -1;
+  /** Whether it waits to be polled. */
+  isAwake = false;
   readonly #board: Switchboard;
   readonly #dialLane: Outbox;
   readonly #leases = new Set<Lease>();

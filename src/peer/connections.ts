@@ -4,6 +4,7 @@ import { Alarm, SLEPT_MS } from '../base/alarm.js';
 import type { Drops } from '../base/drops.js';
 import { type Env, MAX_DATAGRAM_BYTES } from '../base/env.js';
 import { PlaymeshError } from '../base/errors.js';
+import { Queue } from '../base/queue.js';
 import { Rations } from '../base/rations.js';
 import { TokenBucket } from '../base/token-bucket.js';
 import { Uplink } from '../link/uplink.js';
@@ -61,7 +62,7 @@ export class Connections implements Switchboard, MailroomParts {
   readonly #owner: ConnectionsOwner;
   readonly #byPeer = new Map<PeerId, Connection>();
   readonly #sinks = new Map<string, Sink>();
-  readonly #awake = new Set<Connection>();
+  readonly #awake = new Queue<Connection>();
   readonly #agenda = new Agenda<Connection>();
   /** The links that may hold undelivered messages. */
   readonly #holders = new Set<Connection>();
@@ -163,8 +164,10 @@ export class Connections implements Switchboard, MailroomParts {
   }
 
   wake(connection: Connection): void {
-    if (this.#awake.size === 0) this.env.soon(this.#pollAwake);
-    this.#awake.add(connection);
+    if (connection.isAwake) return;
+    if (this.#awake.length === 0) this.env.soon(this.#pollAwake);
+    connection.isAwake = true;
+    this.#awake.push(connection);
   }
 
   schedule(connection: Connection): void {
@@ -237,9 +240,10 @@ export class Connections implements Switchboard, MailroomParts {
   }
 
   readonly #pollAwake = (): void => {
-    for (const connection of this.#awake) {
+    for (let connection = this.#awake.at(0); connection; connection = this.#awake.at(0)) {
       this.#poll(connection);
-      this.#awake.delete(connection);
+      this.#awake.shift();
+      connection.isAwake = false;
     }
   };
 

@@ -36,17 +36,15 @@ export function writeMoves(writer: BitWriter, schema: InputSchema, packet: Moves
   return writer.finish();
 }
 
-export function readMoves(bytes: Uint8Array, schema: InputSchema): MovesPacket | undefined {
+/** Leaves out the moves before `neededTick`, but never the last. */
+export function readMoves(bytes: Uint8Array, schema: InputSchema, neededTick = 0): MovesPacket | undefined {
   const reader = new BitReader(bytes);
   const { acks, bundles, firstTick, lags } = readMovesHeader(reader);
-  const inputs = readInputs(reader, schema, schema.neutral, lags.length, 0);
+  const skip = Math.max(0, Math.min(lags.length - 1, neededTick - firstTick));
+  const inputs = readInputs(reader, schema, schema.neutral, lags.length, skip);
   if (!reader.finish() || firstTick + lags.length >= 2 ** 30) return undefined;
-  return {
-    acks,
-    bundles,
-    firstTick,
-    moves: lags.map((each, place) => ({ input: inputs[place]!, lag: Math.max(0, each) })),
-  };
+  const moves = inputs.map((input, place) => ({ input, lag: Math.max(0, lags[skip + place]!) }));
+  return { acks, bundles, firstTick: firstTick + skip, moves };
 }
 
 export function readMovesHeader(reader: BitReader): Omit<MovesPacket, 'moves'> & { lags: number[] } {
@@ -55,7 +53,7 @@ export function readMovesHeader(reader: BitReader): Omit<MovesPacket, 'moves'> &
     : undefined;
   const bundles = [0, 1].map(() => (reader.flag() ? reader.golomb(TIME_ORDER) : 0));
   const firstTick = reader.golomb(TIME_ORDER);
-  let lag = 0;
-  const lags = Array.from({ length: reader.bits(COUNT_BITS) }, () => (lag += reader.signedGolomb(0)));
+  const lags: number[] = [];
+  for (let left = reader.bits(COUNT_BITS), lag = 0; left > 0; left--) lags.push((lag += reader.signedGolomb(0)));
   return { acks, bundles, firstTick, lags };
 }

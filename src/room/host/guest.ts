@@ -53,7 +53,8 @@ export class Guest implements FeedOutlet {
   readonly #cleanUps: (() => void)[];
   readonly #packetAllowance: TokenBucket;
   readonly #commandAllowance = commandAllowance(2);
-  readonly #moves = new Map<number, Move>();
+  /** A ring, with a place for each tick that is not far off. */
+  readonly #moves: ({ tick: number; move: Move } | undefined)[];
   readonly #orders = new Queue<Order>();
   #orderBytes = 0;
   #newestTick = -1;
@@ -74,6 +75,7 @@ export class Guest implements FeedOutlet {
     this.#rows = this.connection.addLane(visitLane('rows', visit), 'unreliable', PRIORITY.rows);
     this.#news = this.connection.addLane(visitLane('news', visit), 'ordered', PRIORITY.news);
     this.feed = new Feed(owner.simulation, owner.outlook, { seat, predicts });
+    this.#moves = Array<undefined>(Math.ceil(MAX_LEAD_MS / owner.simulation.tickMs) + 1).fill(undefined);
     const packetsPerSecond = 100 + 3000 / owner.simulation.tickMs;
     this.#packetAllowance = new TokenBucket(packetsPerSecond, packetsPerSecond);
     this.#cleanUps = [
@@ -89,9 +91,11 @@ export class Guest implements FeedOutlet {
 
   /** The input for this tick, or else one that came too late for its own. */
   takeMove(tick: number): Move | undefined {
-    const move = this.#moves.get(tick);
-    this.#moves.delete(tick);
-    return move;
+    const place = tick % this.#moves.length;
+    const kept = this.#moves[place];
+    if (kept?.tick !== tick) return undefined;
+    this.#moves[place] = undefined;
+    return kept.move;
   }
 
   /** The next command, if its tick has come. */
@@ -161,7 +165,7 @@ export class Guest implements FeedOutlet {
       peer.drops.count('overLimit');
       return true;
     }
-    const packet = readMoves(data, simulation.inputSchema);
+    const packet = readMoves(data, simulation.inputSchema, nextTick);
     if (packet === undefined) return false;
     const { acks, bundles, firstTick, moves } = packet;
     const lastTick = firstTick + moves.length - 1;
@@ -171,12 +175,16 @@ export class Guest implements FeedOutlet {
     if (lastTick > this.#newestTick) {
       const spareMs = Math.max(-60_000, Math.min(60_000, this.#owner.dueMsOf(lastTick) - nowMs));
       if (spareMs < (this.#closest?.spareMs ?? Infinity)) this.#closest = { tick: lastTick, spareMs };
-      if (lastTick < nextTick) this.#moves.set(nextTick, moves.at(-1)!);
+      if (lastTick < nextTick) this.#keepMove(nextTick, moves.at(-1)!);
     }
     if (this.#isFarOff(lastTick)) return true;
     this.#newestTick = Math.max(this.#newestTick, lastTick);
-    moves.forEach((move, place) => firstTick + place >= nextTick && this.#moves.set(firstTick + place, move));
+    if (lastTick >= nextTick) moves.forEach((move, place) => this.#keepMove(firstTick + place, move));
     return true;
+  }
+
+  #keepMove(tick: number, move: Move): void {
+    this.#moves[tick % this.#moves.length] = { tick, move };
   }
 
   #takeOrder(data: Uint8Array): boolean {

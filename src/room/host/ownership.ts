@@ -10,7 +10,7 @@ interface Owners {
   readonly field: string;
   readonly table: FlatTable;
   readonly owned: Bitset;
-  readonly bySeat: Map<number, number[]>;
+  bySeat: Map<number, number[]>;
   /** Whether seat n owns row n, for a game that does not say. */
   isBySeat: boolean;
 }
@@ -57,9 +57,11 @@ export class Ownership {
 
   update(seats: readonly number[]): void {
     const game = this.#game;
-    for (const { field, table, owned, bySeat, isBySeat } of this.#tables.values()) {
+    for (const owners of this.#tables.values()) {
+      const { field, table, owned, isBySeat } = owners;
+      // What a cleared Map held stays until a full collection.
+      const bySeat = (owners.bySeat = new Map<number, number[]>());
       owned.fill(0);
-      bySeat.clear();
       for (const seat of game.owner || isBySeat ? seats : []) bySeat.set(seat, []);
       for (const id of game.owner ? table.ids() : bySeat.keys()) {
         const rows = bySeat.get(game.owner ? game.owner(this.#state.values, field, id) : id);

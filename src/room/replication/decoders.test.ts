@@ -139,3 +139,12 @@ test('garbage makes neither a difference nor a packet of moves throw or overrun'
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
 });
+
+test('moves whose ticks are over are left out, all but the last', () => {
+  const schema = new InputSchema({ x: t.u8 });
+  const moves = [1, 2, 3].map((x) => ({ input: schema.fromCodes([x], 0), lag: 10 * x }));
+  const bytes = writeMoves(new BitWriter(), schema, { acks: undefined, bundles: [0, 0], firstTick: 50, moves });
+  expect(readMoves(bytes, schema, 40)).toMatchObject({ firstTick: 50, moves });
+  expect(readMoves(bytes, schema, 51)).toMatchObject({ firstTick: 51, moves: moves.slice(1) });
+  expect(readMoves(bytes, schema, 60)).toMatchObject({ firstTick: 52, moves: moves.slice(2) });
+});
