@@ -1,6 +1,19 @@
 // Reading the values of flags. What these throw, commander prints after the flag's name.
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import { closest, distance } from 'fastest-levenshtein';
 import { DAY_MS } from '../base/time.js';
+
+const MAX_TYPOS = 2;
+
+/** Commander suggests a spelling for commands and flags, but not for a flag's value. */
+export function choiceOf(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((text) => {
+    if (choices.includes(text)) return text;
+    const nearest = closest(text.toLowerCase(), choices);
+    const suggestion = distance(text.toLowerCase(), nearest) <= MAX_TYPOS ? ` (Did you mean ${nearest}?)` : '';
+    throw new InvalidArgumentError(`Give one of: ${choices.join(', ')}.${suggestion}`);
+  });
+}
 
 export function wholeFrom(least: number): (text: string) => number {
   return (text) => {

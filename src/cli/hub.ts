@@ -4,10 +4,11 @@ import { checkOption } from '../base/check.js';
 import { isHex } from '../base/hex.js';
 import type { CoreHubOptions } from '../hub/types.js';
 import { exportsOf, queuesOf } from '../platform/node/user-module.js';
+import { LOG_LEVELS } from '../server/backend/options.js';
 import { DEFAULT_PORT, startHub } from '../server/backend/start-hub.js';
 import type { Hub, HubOptions } from '../server/backend/types.js';
 import { KEY_BYTES, PEER_ID_BYTES } from '../wire/certificate.js';
-import { parsePort, parseSeconds } from './flags.js';
+import { choiceOf, parsePort, parseSeconds } from './flags.js';
 
 /** The flags that are options of `startHub`. They win over --config. */
 const OPTION_FLAGS =
@@ -35,7 +36,7 @@ export function hubCommand(): Command {
     .description('introduce players to each other, relay for those who cannot connect, and serve a game')
     .option('--data-dir <folder>', 'keep the key and the database here; without it, all is forgotten at the end')
     .option('--revoke <ids...>', 'shut out these peers or players; --data-dir remembers them', addId)
-    .addOption(new Option('--rotate-key [why]', 'sign with a new key from now on').choices(['leaked']))
+    .addOption(choiceOf('--rotate-key [why]', 'sign with a new key from now on', ['leaked']))
     .option('--drain <seconds>', 'on SIGTERM, send the peers elsewhere over this time (default: 2)', parseSeconds)
     .action(async (flags: Flags, command: Command) => {
       const { revoke = [], rotateKey } = flags;
@@ -66,15 +67,7 @@ export function withHubFlags(command: Command): Command {
     .option('--games <modules...>', 'give these games ladders, and judge their disputes')
     .option('--origins <urls...>', 'the only sites whose pages may use the hub')
     .option('--trust-proxy <networks...>', 'believe X-Forwarded-For from these (default: this machine)')
-    .addOption(
-      new Option('--log <level>', 'of the JSON lines on standard error').choices([
-        'silent',
-        'error',
-        'warn',
-        'info',
-        'debug',
-      ]),
-    )
+    .addOption(choiceOf('--log <level>', 'of the JSON lines on standard error', LOG_LEVELS))
     .option('--config <module>', "a module whose default export has more of startHub's options, such as a shop")
     .addOption(new Option('--admin-token <token>', 'in place of the one made at the first start').env('ADMIN_TOKEN'))
     .addOption(new Option('--server-key <key>', 'what a server must give the hub to open rooms').env('SERVER_KEY'));

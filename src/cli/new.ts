@@ -14,9 +14,10 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import { say } from './console.js';
+import { choiceOf } from './flags.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const TARBALL = 'playmesh.tgz';
@@ -31,9 +32,7 @@ export function newCommand(): Command {
   return new Command('new')
     .description('make a small playable game, with a test, to start from')
     .argument('<folder>', 'where to put it; no file is overwritten')
-    .addOption(
-      new Option('-t, --template <kind>', 'what the game runs in').choices(['match', 'room', 'world']).default('match'),
-    )
+    .addOption(choiceOf('-t, --template <kind>', 'what the game runs in', ['match', 'room', 'world']).default('match'))
     .option('--no-install', 'do not run npm install')
     .action((folder: string, { template, install }: { template: string; install: boolean }) => {
       create(folder, template);

@@ -16,6 +16,11 @@ test('one wrong id revokes none of the others', async () => {
   expect(readdirSync(folder)).toEqual([]);
 });
 
+test('a mistyped choice gets the nearest spelling, and one that is like none only the list', async () => {
+  await expect(run('--log', 'Wran')).rejects.toThrow(/one of: silent, .*\(Did you mean warn\?\)$/);
+  await expect(run('--log', 'loud')).rejects.toThrow(/info, debug\.$/);
+});
+
 test.each([
   ['--rotate-key leaked', '--rotate-key needs the --data-dir'],
   ['--turn-secret hush', '--turn-secret needs --turn'],

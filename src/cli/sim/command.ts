@@ -1,6 +1,6 @@
 // `playmesh sim`: plays a user's game through seeded bad networks and faults.
 import { writeFile } from 'node:fs/promises';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
 import { defineGame } from '../../game/define.js';
 import type { Game } from '../../game/types.js';
@@ -10,7 +10,7 @@ import type { Sync } from '../../match/types.js';
 import { gameOf } from '../../platform/node/user-module.js';
 import { checkDeterminism } from '../../sim/determinism.js';
 import { say } from '../console.js';
-import { parseJson, wholeFrom } from '../flags.js';
+import { choiceOf, parseJson, wholeFrom } from '../flags.js';
 import { textOf } from '../text-file.js';
 import { readLatencies } from './latencies.js';
 import { linesOf, pageOf, type SimReport } from './report.js';
@@ -41,7 +41,7 @@ export function simCommand(): Command {
     .option('--seed <seed>', 'of the first', wholeFrom(0), 1)
     .option('--players <count>', `(default: all seats, up to ${USUAL_PLAYERS})`, wholeFrom(1))
     .option('--seconds <count>', 'of play in each', wholeFrom(2), 30)
-    .addOption(new Option('--sync <model>').choices(SYNCS).default('rollback'))
+    .addOption(choiceOf('--sync <model>', 'how the players keep in step', SYNCS).default('rollback'))
     .option('--settings <json>', 'what the game gets as its settings', parseJson)
     .option('--latency <csv>', 'a square matrix of round trips in ms, from which players are drawn')
     .option('--json', 'print one JSON document')

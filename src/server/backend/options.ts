@@ -7,6 +7,8 @@ import { Goods, Offer } from '../../social/api/economy.js';
 import { slug } from '../../social/api/fields.js';
 import type { BackendOptions } from './types.js';
 
+export const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'] as const;
+
 const MB = 1024 * 1024;
 const ms = z.int().min(1).max(DAY_MS);
 const isNetwork = (text: string): boolean => {
@@ -45,7 +47,7 @@ const Settings = z
     trustProxy: z
       .array(z.string().refine(isNetwork, 'must be an address, or a network such as 10.0.0.0/8'))
       .default(['127.0.0.1', '::1']),
-    log: z.enum(['silent', 'error', 'warn', 'info', 'debug']).default('warn'),
+    log: z.enum(LOG_LEVELS).default('warn'),
     requireProductKey: z.boolean().default(false),
     openId: z
       .array(Provider)
