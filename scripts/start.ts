@@ -22,6 +22,13 @@ const DEFAULT_PORT = 8080;
 /** A fixed code, so that the link still works after a restart. */
 const GAME_PATH = '/platformer/?code=PLAY';
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
+const HELP = `Usage: npm start -- [options]
+
+Serves the examples with a hub, on PORT (${DEFAULT_PORT}) and HOST (127.0.0.1).
+
+  --lan         let phones on the same network join
+  --bots COUNT  fill Jelly Commons with bots
+  --no-keeper   keep no copy of what is built there`;
 
 function readPort(text = ''): number {
   if (text.trim() === '') return DEFAULT_PORT;
@@ -158,7 +165,8 @@ async function start(): Promise<void> {
 }
 
 try {
-  await start();
+  if (process.argv.includes('--help') || process.argv.includes('-h')) console.log(HELP);
+  else await start();
 } catch (error) {
   if (!(error instanceof PlaymeshError)) throw error;
   console.error(error.message);

@@ -3,7 +3,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { getPriority, setPriority } from 'node:os';
-import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 
@@ -22,7 +21,10 @@ async function run({ args, niceness }) {
   const child = spawn(process.execPath, [vitest, 'run', ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
   setPriority(child.pid, Math.min(getPriority() + niceness, NICEST));
   child.stdout.pipe(process.stdout);
-  const [complaints, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  child.stderr.pipe(process.stderr);
+  let complaints = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (complaints += text));
+  const [code] = await once(child, 'close');
   return { name: args.join(' '), hasPassed: code === 0, complaints };
 }
 
@@ -40,8 +42,7 @@ if (given.length === 0) {
   process.env.TSX_TSCONFIG_PATH = fileURLToPath(new URL('../test/support/tsconfig.built.json', import.meta.url));
 }
 const results = await Promise.all((given.length > 0 ? [{ args: given, niceness: 0 }] : LANES).map(run));
-// Held until now, or what one lane says of a failure would be buried under the others' progress.
-for (const { complaints } of results) process.stderr.write(complaints);
+// Said again, since one lane's failures are soon buried under the others' progress.
 for (const { name, hasPassed, complaints } of results)
   console.error([`${hasPassed ? 'Passed' : 'FAILED'}: ${name}`, ...failuresIn(complaints)].join('\n'));
 process.exitCode = results.every(({ hasPassed }) => hasPassed) ? 0 : 1;

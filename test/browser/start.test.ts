@@ -58,6 +58,11 @@ test.each(['eighty', '65536'])('it refuses PORT=%s in one line', async (PORT) =>
   await expectRefusal(start({ env: { PORT } }), /PORT must be a whole number/);
 });
 
+test('--help names the options and serves nothing', async () => {
+  const server = start({ args: ['--help'] });
+  expect([await server.exitCode, server.output.stdout]).toEqual([0, expect.stringMatching(/--lan.*--bots/s)]);
+});
+
 test('it refuses an unknown option or a bad one in one line', async () => {
   await expectRefusal(start({ args: ['--bots', 'many'] }), /number of bots from 1/);
   await expectRefusal(start({ args: ['--wan'] }), /Unknown option --wan/);

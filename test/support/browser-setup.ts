@@ -8,12 +8,11 @@ import { serveExamples } from './browser-server.js';
 export async function setup(project) {
   const directory = mkdtempSync(join(tmpdir(), 'playmesh-browsers-'));
   const { remove, ...network } = createNetwork();
-  const tidy = () => (remove(), rmSync(directory, { recursive: true, force: true }));
+  // Not in the teardown, which Vitest skips when it is interrupted.
+  process.once('exit', () => (remove(), rmSync(directory, { recursive: true, force: true })));
   const build = join(directory, 'examples');
-  const { link, lanLink, stop } = await serveExamples({ directory, network, build }).catch((error) => {
-    tidy();
-    throw error;
-  });
+  const { link, lanLink, stop } = await serveExamples({ directory, network, build });
+  process.prependOnceListener('exit', () => void stop('SIGKILL'));
   project.provide('shared', { network, build, link, lanLink });
-  return () => stop('SIGKILL').then(tidy);
+  return () => stop('SIGKILL');
 }
