@@ -37,10 +37,11 @@ export default defineConfig({
     projects: [
       {
         name: 'shared',
-        include: testsIn(['{src,test,examples,bench}']),
+        include: testsIn(['{src,test,bench}']),
         exclude: ['**/node_modules', ...BROWSERS, ...LABS, ...PACKAGE, ...SOCKETS, ...ISOLATED],
         isolate: false,
       },
+      { name: 'examples', include: testsIn(['examples']), isolate: false, sequence: { groupOrder: 3 } },
       { name: 'isolated', include: ISOLATED, sequence: { groupOrder: 3 } },
       { name: 'sockets', include: SOCKETS, isolate: false, maxWorkers: 2, sequence: { groupOrder: 1 } },
       { name: 'labs', include: LABS, ...ONE_AT_A_TIME, sequence: { groupOrder: 2 } },

@@ -8,7 +8,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** A nicer lane gets less of a busy processor. */
 const LANES = [
-  { args: ['--project=browsers'], niceness: 0 },
+  { args: ['--project=browsers', '--project=examples'], niceness: 0 },
   { args: ['--project=sockets', '--project=labs', '--project=isolated'], niceness: 3 },
   { args: ['--project=shared'], niceness: 6 },
 ];
