@@ -4,11 +4,10 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { inRepository } from '../../scripts/repository.js';
 import { type Daemon, spawnHub } from '../../test/support/servers.js';
 
 export const ADMIN_TOKEN = 'the-token-of-a-benchmark';
-const inRepository = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 export class Workshop {
   readonly #cleanUps: (() => unknown)[] = [];

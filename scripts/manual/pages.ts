@@ -1,9 +1,9 @@
 // The manual's pages, and the samples in them.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { inRepository } from '../repository.js';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const ROOT = inRepository('.');
 export const REFERENCE = 'docs/api.md';
 
 export function guides(): string[] {
