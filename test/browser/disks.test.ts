@@ -37,6 +37,9 @@ describeInBrowsers('disks', (lab) => {
     return Object.assign((expression) => page.evaluate(`page.${expression}`), { page });
   }
 
+  const wipe = (session) =>
+    session.send('Storage.clearDataForOrigin', { origin: new URL(links.link).origin, storageTypes: 'indexeddb' });
+
   test.each(['link', 'lanLink'])(
     'two tabs never overwrite each other, and the next get their volumes: %s',
     async (way) => {
@@ -114,6 +117,18 @@ describeInBrowsers('disks', (lab) => {
     expect((await run('open()'))[1]).toEqual({ later: 'b' });
   });
 
+  test('a disk that is wiped in the middle of a write is evicted, not full', async () => {
+    const profile = await lab().profile(0);
+    const run = await tab(profile);
+    const session = await profile.newCDPSession(run.page);
+    await run('open()');
+    for (let round = 0; round < 10; round++) {
+      expect(await run(`write({ chest: 'gold' })`)).toBe('written');
+      const [outcome] = await Promise.all([run('writeUntilRefused()'), wipe(session)]);
+      expect(outcome).toBe('evicted');
+    }
+  });
+
   test('two tabs hold one copy between them, and a store whose disk is wiped says so and writes it again', async () => {
     const [shared, own] = [await lab().profile(0), await lab().profile(0)];
     const [other, ...both] = await Promise.all([own, shared, shared].map((profile) => tab(profile)));
@@ -123,8 +138,7 @@ describeInBrowsers('disks', (lab) => {
     await expect.poll(heldByBoth, { timeout: 15_000 }).toBe(6);
     for (const run of both) await run('peer.close()');
 
-    const session = await own.newCDPSession(other.page);
-    await session.send('Storage.clearDataForOrigin', { origin: new URL(links.link).origin, storageTypes: 'indexeddb' });
+    await wipe(await own.newCDPSession(other.page));
     await other(`put('g', 'after')`);
     expect(await other('errors')).toEqual(['disk-evicted']);
     await other.page.reload();

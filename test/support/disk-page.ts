@@ -24,6 +24,13 @@ export async function open() {
 export const write = (changes) =>
   disk.write(new Map(Object.entries(changes).map(([name, text]) => [name, text ? encode(text) : undefined])));
 
+export async function writeUntilRefused() {
+  for (;;) {
+    const outcome = await write({ chest: 'lead' });
+    if (outcome !== 'written') return outcome;
+  }
+}
+
 export async function enter() {
   peer = await connect();
   store = await openStore(peer, { name: 'world' });
