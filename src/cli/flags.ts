@@ -39,10 +39,14 @@ export function parseSeconds(text: string): number {
   throw new InvalidArgumentError('The most is 86400 seconds, which is a day.');
 }
 
-export function parseJson(text: string): unknown {
+export function parseJsonLike(example: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new InvalidArgumentError('Give JSON, such as \'{"map":"dunes"}\'.');
+    throw new InvalidArgumentError(`Give JSON, such as ${example}.`);
   }
+}
+
+export function parseJson(text: string): unknown {
+  return parseJsonLike(`'{"map":"dunes"}'`, text);
 }

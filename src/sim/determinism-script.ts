@@ -33,7 +33,7 @@ export interface Cue {
 }
 
 const OPTIONS = ['seed', 'ticks', 'players', 'settings', 'inputs', 'commands', 'comeAndGo', 'allow'];
-const DEFAULT_TICKS = 1000;
+export const DEFAULT_TICKS = 1000;
 const DEFAULT_MAX_PLAYERS = 16;
 // Over four hours at 60 Hz.
 const MAX_TICKS = 1_000_000;

@@ -15,6 +15,12 @@ async function run(...args) {
   return { status, text: log.mock.calls.join('\n') };
 }
 
+const refusalOf = (...args) =>
+  simCommand()
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined })
+    .parseAsync(args, { from: 'user' });
+
 function fileOf(name, contents) {
   const path = join(temporaryFolder(), name);
   writeFileSync(path, contents);
@@ -26,7 +32,7 @@ const gameWith = (code) =>
     'my game.mts',
     `import { t } from ${JSON.stringify(new URL('../../src/game/t.ts', import.meta.url).pathname)};
     let outside = 0;
-    export default { name: '<b>', maxPlayers: 2, input: { on: t.bool }, state: { sum: t.f64 }, step(state, inputs, { tick }) { ${code} } };`,
+    export default { name: '<b>', maxPlayers: 2, input: { on: t.bool }, state: { sum: t.f64 }, step(state, inputs, { tick, commands }) { ${code} } };`,
   );
 
 test('a sound game gets through every kind of fault, with figures in JSON and on a page', async () => {
@@ -81,6 +87,32 @@ test('the command that a failure gives shows it again', async () => {
   expect(JSON.parse(again.text).failures).toEqual([{ seed: 8, message, command }]);
 });
 
+const SAMPLES = '[{"name":"pass"},{"name":"build","data":{"x":3}}]';
+
+test('a bug that only a command reaches is found with --commands, by the check and by a trial', async () => {
+  const path = gameWith('for (const { data } of commands) if (data?.x === 3) state.sum = outside++;');
+  const report = async (...args) => JSON.parse((await run(path, '--trials', '1', '--json', ...args)).text);
+  expect((await report()).failures).toEqual([]);
+  const { deterministic, trials, failures } = await report('--commands', SAMPLES);
+  expect([deterministic, trials[0].failure]).toEqual([false, expect.stringMatching(/differ at tick \d+, in sum/)]);
+  expect(failures[0].command).toContain(`--commands '${SAMPLES}'`);
+});
+
+test('a sound game gets its commands through every kind of fault', async () => {
+  const path = gameWith('state.sum += commands.length;');
+  expect((await run(path, '--trials', '6', '--seconds', '8', '--commands', SAMPLES)).status).toBe(0);
+});
+
+test.each([
+  ['pass', 'Give JSON'],
+  ['{"name":"pass"}', 'Give a list'],
+  ['[null]', 'A command must be an object'],
+  ['[{"name":"pass","value":1}]', '"value" is unknown'],
+  ['[{"data":1}]', "A command's name must be"],
+])('--commands %s is refused', (json, message) =>
+  expect(refusalOf('game.js', '--commands', json)).rejects.toThrow(message),
+);
+
 test.each([
   ['is missing', () => 'no such game.js', /no such game.js cannot be imported/],
   ['does not compile', () => fileOf('bad.mjs', 'export const = 1;'), /bad.mjs cannot be imported/],
@@ -89,8 +121,5 @@ test.each([
 
 test('the page is not written over a game', async () => {
   const path = gameWith('');
-  const command = simCommand()
-    .exitOverride()
-    .configureOutput({ writeErr: () => undefined });
-  await expect(command.parseAsync([path, '--html', path], { from: 'user' })).rejects.toThrow('ends in .html');
+  await expect(refusalOf(path, '--html', path)).rejects.toThrow('ends in .html');
 });

@@ -2,18 +2,21 @@
 import { writeFile } from 'node:fs/promises';
 import { Command, InvalidArgumentError } from 'commander';
 import { PlaymeshError, wrapThrown } from '../../base/errors.js';
-import { defineGame } from '../../game/define.js';
+import { Random } from '../../base/random.js';
+import { defineGame, tickRateOf } from '../../game/define.js';
 import type { Game } from '../../game/types.js';
 import { seatCountOf } from '../../match/options.js';
 import { SYNCS } from '../../match/rules.js';
 import type { Sync } from '../../match/types.js';
 import { gameOf } from '../../platform/node/user-module.js';
 import { checkDeterminism } from '../../sim/determinism.js';
+import { DEFAULT_TICKS } from '../../sim/determinism-script.js';
 import { say } from '../console.js';
 import { choiceOf, parseJson, wholeFrom } from '../flags.js';
 import { textOf } from '../text-file.js';
 import { readLatencies } from './latencies.js';
 import { linesOf, pageOf, type SimReport } from './report.js';
+import { drawCommand, parseSamples, type SampleCommand } from './sample-commands.js';
 import { type Plan, runTrial, type Trial } from './trial.js';
 
 const USUAL_PLAYERS = 4;
@@ -27,6 +30,7 @@ interface Flags {
   seconds: number;
   sync: Sync;
   settings?: unknown;
+  commands?: SampleCommand[];
   latency?: string;
   json?: true;
   html?: string;
@@ -43,6 +47,11 @@ export function simCommand(): Command {
     .option('--seconds <count>', 'of play in each', wholeFrom(2), 30)
     .addOption(choiceOf('--sync <model>', 'how the players keep in step', SYNCS).default('rollback'))
     .option('--settings <json>', 'what the game gets as its settings', parseJson)
+    .option(
+      '--commands <json>',
+      'a list of { name, data }, of which each player sends about one a second',
+      parseSamples,
+    )
     .option('--latency <csv>', 'a square matrix of round trips in ms, from which players are drawn')
     .option('--json', 'print one JSON document')
     .option('--html <file>', 'also write a page with charts', parsePagePath)
@@ -66,20 +75,21 @@ function parsePagePath(path: string): string {
 
 async function examine(path: string, flags: Flags): Promise<SimReport> {
   const game = defineGame(await gameOf(path, flags.game));
-  const { players = Math.min(USUAL_PLAYERS, game.maxPlayers), seconds, sync, settings, latency } = flags;
+  const { players = Math.min(USUAL_PLAYERS, game.maxPlayers), seconds, sync, settings, commands, latency } = flags;
   if (players > seatCountOf(game))
     throw new PlaymeshError(
       'too-many-players',
       `A match of this game has ${seatCountOf(game)} seats; lower --players.`,
     );
   const latencies = latency === undefined ? undefined : readLatencies(latency, await textOf(latency));
-  const plan: Plan = { players, seconds, sync, settings, latencies };
+  const plan: Plan = { players, seconds, sync, settings, commands: commands ?? [], latencies };
   const given = {
     game: flags.game,
     players,
     seconds,
     sync,
     settings: settings === undefined ? undefined : JSON.stringify(settings),
+    commands: commands && JSON.stringify(commands),
     latency,
   };
   const same = Object.entries(given).flatMap(([name, value]) =>
@@ -108,9 +118,17 @@ async function examine(path: string, flags: Flags): Promise<SimReport> {
   return { game: game.name, players, sync, deterministic: flaw === undefined, failures, trials };
 }
 
-function flawOf(game: Game, { players, settings }: Plan, seed: number): string | undefined {
+function flawOf(game: Game, { players, settings, commands: samples }: Plan, seed: number): string | undefined {
+  const random = new Random().seed(seed, 3);
+  const commands = [];
+  for (let tick = 0; tick < DEFAULT_TICKS; tick++) {
+    for (let seat = 0; seat < players; seat++) {
+      const command = drawCommand(samples, 1000 / tickRateOf(game), random);
+      if (command) commands.push({ tick, seat, ...command });
+    }
+  }
   try {
-    checkDeterminism(game, { seed, players, settings });
+    checkDeterminism(game, { seed, players, settings, commands });
     return undefined;
   } catch (error) {
     if (error instanceof PlaymeshError) return error.message;

@@ -9,9 +9,11 @@ import type { Peer } from '../../peer/types.js';
 import { randomPlayers } from '../../sim/determinism-script.js';
 import { simulate } from '../../sim/simulate.js';
 import type { LinkConditions, Sim } from '../../sim/types.js';
+import { drawCommand, type SampleCommand } from './sample-commands.js';
 
 const FAULTS = ['none', 'outage', 'freeze', 'reload', 'blocked path', 'new address'] as const;
 const FAULT_MS = 3000;
+const LOOK_EVERY_MS = 100;
 /** After the time that was asked for, in which a match that has got over its fault must be moving. */
 const LAST_LOOK_MS = 10_000;
 
@@ -20,6 +22,7 @@ export interface Plan {
   readonly seconds: number;
   readonly sync: Sync;
   readonly settings: unknown;
+  readonly commands: readonly SampleCommand[];
   /** Round trips between sites, from which each trial draws its players'. */
   readonly latencies: readonly (readonly number[])[] | undefined;
 }
@@ -86,11 +89,17 @@ export async function runTrial(game: Game, plan: Plan, seed: number): Promise<Tr
       match.on('end', () => (isOver = true));
       return { peer, match };
     };
-    const play = async (ms: number): Promise<void> => {
-      for (const endMs = sim.nowMs + ms; sim.nowMs < endMs && !isOver && failures.length === 0;) await sim.sleep(100);
-    };
     const peers = await Promise.all(Array.from({ length: minPlayers }, () => sim.connect()));
     const seats = await Promise.all(peers.map(sit));
+    const play = async (ms: number): Promise<void> => {
+      for (const endMs = sim.nowMs + ms; sim.nowMs < endMs && !isOver && failures.length === 0;) {
+        for (const { match } of seats) {
+          const command = drawCommand(plan.commands, LOOK_EVERY_MS, random);
+          if (command) match.command(command.name, command.data);
+        }
+        await sim.sleep(LOOK_EVERY_MS);
+      }
+    };
     const measure = meter(sim, seats, tickRateOf(game));
     await play(plan.seconds * 500);
     figures = measure();
@@ -106,7 +115,7 @@ export async function runTrial(game: Game, plan: Plan, seed: number): Promise<Tr
     await play(plan.seconds * 500);
     const ticks = seats.map(({ match }) => match.confirmedTicks);
     const isStuck = (): boolean => !isOver && seats.some(({ match }, seat) => match.confirmedTicks === ticks[seat]);
-    for (const endMs = sim.nowMs + LAST_LOOK_MS; isStuck() && sim.nowMs < endMs;) await sim.sleep(100);
+    for (const endMs = sim.nowMs + LAST_LOOK_MS; isStuck() && sim.nowMs < endMs;) await sim.sleep(LOOK_EVERY_MS);
     if (isStuck()) failures.push(`The match stood still for ${LAST_LOOK_MS / 1000} s, at tick ${Math.min(...ticks)}.`);
   }).catch((error: unknown) => failures.push(error instanceof Error ? error.message : String(error)));
   return {
