@@ -7,6 +7,8 @@ import { PlaymeshError, show, wrapThrown } from '../../base/errors.js';
 import type { Game } from '../../game/types.js';
 import type { Queue } from '../../matchmaking/types.js';
 
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+
 let registering: Promise<unknown> | undefined;
 
 /** Node 20 cannot read TypeScript. Outside a package of `"type": "module"` it counts as CommonJS, hence both loaders. */
@@ -18,12 +20,18 @@ async function registerTypeScript(): Promise<void> {
 async function load(path: string): Promise<unknown> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) throw new Error(stats ? 'it is a folder. Name the file in it.' : 'there is no such file.');
-  const isTypeScript = /\.[cm]?tsx?$/.test(path);
+  const isTypeScript = TYPESCRIPT.test(path);
   if (isTypeScript) await (registering ??= registerTypeScript());
   return import(/* @vite-ignore */ pathToFileURL(path).href).catch((error: unknown) => {
     if (error instanceof SyntaxError && !isTypeScript) error.message += placeOfSyntaxError(path);
+    if (isUnreadTypeScript(error)) error.message += `. To import TypeScript, ${path} must itself end in .ts`;
     throw error;
   });
+}
+
+function isUnreadTypeScript(error: unknown): error is Error {
+  const { code, message = '' } = (error ?? {}) as { code?: unknown; message?: string };
+  return code === 'ERR_UNKNOWN_FILE_EXTENSION' && TYPESCRIPT.test(message);
 }
 
 /** Node tells the line only when it prints the error itself. Empty if the mistake is in a module that `path` imports. */
