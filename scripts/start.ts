@@ -90,10 +90,8 @@ async function buildFiles(lanAddress: string | undefined, keptIn = ''): Promise<
   process.on('exit', () => rmSync(files, { recursive: true, force: true }));
   await buildExamples(files, lanAddress);
   await buildHubPages(join(files, 'playmesh'));
-  // Another run may have finished first.
-  if (!keptIn || existsSync(keptIn)) return files;
-  renameSync(files, keptIn);
-  return keptIn;
+  if (keptIn) renameSync(files, keptIn);
+  return keptIn || files;
 }
 
 async function serveArena(hubUrl: string, serverKey: string): Promise<Peer> {
