@@ -21,6 +21,8 @@ function hasLoadedSocial(page: Page) {
 async function signUp(page: Page, name: string) {
   await page.getByLabel('Name').fill(name);
   await page.getByLabel('Password').fill('correct horse');
+  await page.evaluate(`window.redraws = 0;
+    new MutationObserver(() => redraws++).observe(document.querySelector('.club').parentNode, { childList: true })`);
   await page.keyboard.press('Enter');
   await sees(page, `Signed in as ${name}`);
 }
@@ -35,6 +37,8 @@ describeInBrowsers('the club', (lab) => {
     await ada.getByRole('link', { name: 'Club' }).click();
     await Promise.all([signUp(ada, 'Ada'), signUp(bo, MARKUP)]);
     expect(await hasLoadedSocial(ada)).toBe(true);
+    // A second would come at any moment, and empty the field that is filled next.
+    for (const page of both) expect(await page.evaluate('redraws')).toBe(1);
 
     await Promise.all(both.map((page) => press(page, 'Friends')));
     await ada.getByLabel("A friend's name").fill(MARKUP);

@@ -74,9 +74,11 @@ export class Club {
   }
 
   async reloadAccount(): Promise<void> {
-    const was = this.me;
-    this.me = await this.social.accounts.me();
-    if (this.me.id !== was.id || this.me.guest !== was.guest) this.open();
+    const me = await this.social.accounts.me();
+    // Only now, since signing up reloads twice at once, and drawing the tab again would lose what is typed there.
+    const isAnother = me.id !== this.me.id || me.guest !== this.me.guest;
+    this.me = me;
+    if (isAnother) this.open();
   }
 
   /** A part of the tab that is drawn again after those events, and after every `attempt`. */
