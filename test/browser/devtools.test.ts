@@ -22,6 +22,11 @@ describeInBrowsers('the devtools', (lab) => {
     };
     const panel = page.getByRole('region', { name: 'Devtools' });
     const see = (text: string | RegExp) => panel.getByText(text).first().waitFor();
+    // One jump may come in time for its tick, or be lost to a page that has stalled.
+    const jumpUntil = (text: string | RegExp) =>
+      expect
+        .poll(() => other.keyboard.press('Space').then(() => panel.getByText(text).count()), { timeout: 30_000 })
+        .toBeGreaterThan(0);
     const choose = (name: string) => panel.getByRole('tab', { name }).click();
 
     await press('Backquote', 'Tab', 'Tab', 'Tab', 'Tab', 'PageUp', 'PageUp', 'PageUp', 'Escape', 'KeyQ');
@@ -31,14 +36,9 @@ describeInBrowsers('the devtools', (lab) => {
     await panel.getByRole('row', { name: /(direct|hub-relay) \d{3} ms/ }).waitFor();
 
     await press('Backquote', 'Backquote', 'ArrowRight');
-    await expect
-      .poll(() => other.keyboard.press('Space').then(() => panel.getByText(/^Rollback .*: jump was/).count()), {
-        timeout: 30_000,
-      })
-      .toBeGreaterThan(0);
+    await jumpUntil(/^Rollback .*: jump was/);
     await press('ArrowRight');
-    await other.keyboard.press('Space');
-    await see('input.jump');
+    await jumpUntil('input.jump');
     await press('ArrowRight');
     await panel.getByText('jellies').click();
     await panel.getByRole('columnheader', { name: 'score', exact: true }).waitFor();
@@ -66,10 +66,13 @@ describeInBrowsers('the devtools', (lab) => {
     expect(await panel.getByRole('alert').textContent()).toMatch(/^notes.txt: .*replay/);
     await picker.setInputFiles(await saved.path());
     await panel.getByRole('alert').waitFor({ state: 'hidden' });
-    await panel.getByRole('slider').fill('30');
-    await panel.getByRole('slider').press('ArrowLeft');
-    await see(/^Tick 29 of \d+$/);
-    expect(await page.evaluate('playmesh.match.ticks')).toBeGreaterThan(30);
+    const slider = panel.getByRole('slider');
+    // The recording begins anew if this page has stalled and taken over the other's timeline.
+    const tick = await slider.evaluate(({ min, max }) => Math.min(Number(min) + 30, Number(max)));
+    await slider.fill(String(tick));
+    await slider.press('ArrowLeft');
+    await see(new RegExp(`^Tick ${tick - 1} of \\d+$`));
+    await until(page, `playmesh.match.ticks > ${tick}`);
     // The page draws the replay, and so hides the live scores.
     await page.locator('.hud header').waitFor({ state: 'hidden' });
   });

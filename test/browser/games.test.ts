@@ -42,7 +42,9 @@ describeInBrowsers('the other examples', (lab) => {
     await a.evaluate('playmesh.peer.impair({ rttMs: 80 })');
     await until(a, `playmesh.match.state.phase === ${Phase.play}`);
     for (const page of [a, b]) await page.keyboard.down((await seatOf(page)) === 0 ? 'ArrowRight' : 'ArrowLeft');
-    await until(a, 'playmesh.match.stats.rollbacks > 0');
+    // A page that is behind just then has an input in time, and guesses nothing.
+    const surprise = () => b.keyboard.press('ArrowDown').then(() => a.evaluate('playmesh.match.stats.rollbacks'));
+    await expect.poll(surprise, { timeout: 30_000, interval: 300 }).toBeGreaterThan(0);
     await until(a, `Math.abs(playmesh.match.state.bodies.y[${BALL}] - ${KICK_OFF[BALL].y}) > 1`);
     await expectAgreement(a, b);
   });

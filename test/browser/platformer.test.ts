@@ -3,6 +3,7 @@ import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { Phase } from '../../examples/platformer/rules/schema.js';
 import {
+  despiteSplits,
   expectAgreement,
   open,
   openInTwoBrowsers,
@@ -53,11 +54,14 @@ async function runApart(pages: Page[]) {
 
 async function expectJump(player: Page, watcher: Page, press: () => Promise<void>) {
   const seat = await seatOf(player);
-  await until(player, `${jelly(seat)}.grounded && ${jelly(seat)}.respawnTicks === 0`);
-  await watcher.evaluate(`window.jumped = false;
+  await despiteSplits([player, watcher], async () => {
+    await until(player, `${jelly(seat)}.grounded && ${jelly(seat)}.respawnTicks === 0`);
+    await watcher.evaluate(`window.jumped = false;
     playmesh.match.on('confirmed', ({ inputs }) => (window.jumped ||= inputs[${seat}].jump));`);
-  await press();
-  await until(watcher, 'jumped');
+    await press();
+    await until(watcher, 'jumped || hasResynced');
+    expect(await watcher.evaluate('jumped')).toBe(true);
+  });
 }
 
 describeInBrowsers('the platformer', (lab) => {

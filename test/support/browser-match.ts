@@ -4,6 +4,13 @@ import { expect } from 'vitest';
 import type { Lab } from './browser.js';
 
 const AGREED_TICKS = 30;
+const MAX_SPLITS = 2;
+/** A desync becomes a fault of the page, so that its repair cannot pass for the end of a split. */
+const WATCH_FOR_RESYNC = `{
+  window.hasResynced = false;
+  playmesh.match.on('resync', () => (hasResynced = true));
+  void playmesh.match.on('desync', ({ paths }) => reportError(new Error('Desync in ' + paths)));
+}`;
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
@@ -40,8 +47,26 @@ export async function peerId(page: Page) {
   return page.evaluate<string>('playmesh.peer.id');
 }
 
+/**
+ * A page that stalls for a second is dropped, and then takes over the others' timeline. It never sees the ticks between,
+ * and its own are void. So a check that fails is made again if there was such a split, and only then.
+ */
+export async function despiteSplits(pages: Page[], check: () => Promise<void>) {
+  for (let splits = 0; ; splits++) {
+    await Promise.all(pages.map((page) => page.evaluate(WATCH_FOR_RESYNC)));
+    try {
+      return await check();
+    } catch (failure) {
+      if (splits === MAX_SPLITS) throw failure;
+      await Promise.any(pages.map((page) => until(page, 'hasResynced'))).catch(() => Promise.reject(failure));
+    }
+  }
+}
+
+export const expectAgreement = (...pages: Page[]) => despiteSplits(pages, () => expectSameHashes(pages));
+
 /** Compares the pages' hashes over some ticks yet to come. Each hash covers the whole match up to its tick. */
-export async function expectAgreement(...pages: Page[]) {
+async function expectSameHashes(pages: Page[]) {
   const record = `(() => {
     const { match } = playmesh;
     const hashes = (window.hashes = []);
