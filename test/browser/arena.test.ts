@@ -55,7 +55,11 @@ describeInBrowsers('the arena', (lab) => {
     const [heir, other] = (await hosts(pages[1])) ? [pages[1], pages[2]] : [pages[2], pages[1]];
     const heirSeat = await seatOf(heir);
     await expectToShoot(first);
-    await first.waitForTimeout(2500);
+    for (const page of [first, other]) {
+      await until(page, 'playmesh.room.standby && playmesh.room.standby !== playmesh.room.host');
+      // The news of the reload would pass for that of the closing.
+      await page.getByText('The host has gone.').waitFor({ state: 'hidden' });
+    }
 
     await heir.close();
     await Promise.all([first, other].map((page) => page.getByText('The host has gone.').waitFor()));

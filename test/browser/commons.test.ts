@@ -99,6 +99,9 @@ describeInBrowsers('the commons', (lab) => {
     const first = await enter(profile, keeperless);
     const block = await placeBlock(first);
     await first.close();
+    // The browser lets go of a closed tab's lock a moment later, and until then its volume counts as taken.
+    const menu = await open(profile, new URL(keeperless.link).origin);
+    await expect.poll(() => menu.evaluate('navigator.locks.query()'), { timeout: 30_000 }).toMatchObject({ held: [] });
     const again = await enter(profile, keeperless);
     expect(await blockIn(again)).toEqual(block);
     const entry = await again.evaluate(`playmesh.things.store.get('object:${block.id}', { read: 'fast' })`);

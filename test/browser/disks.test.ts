@@ -9,6 +9,11 @@ import { open } from '../support/browser-match.js';
 import { describeInBrowsers } from '../support/browser.js';
 import { until } from '../support/loopback.js';
 
+const PATIENT_TIMERS = `{
+  const set = setTimeout;
+  window.setTimeout = (run, ms, ...rest) => set(run, 50 * ms, ...rest);
+}`;
+
 const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 async function bundle(path) {
@@ -57,6 +62,8 @@ describeInBrowsers('disks', (lab) => {
         page.evaluate(async () => (await navigator.locks?.query())?.held.map(({ name }) => name) ?? []);
       const firstLocks = await locksSeenBy(first[0]);
       const second = await tabs(3);
+      // Without locks, a tab that the machine stalls would be taken for dead. These two do answer in the end.
+      await second[0].page.evaluate(PATIENT_TIMERS);
       expect(await second[0]('open()')).toEqual([id, {}]);
       for (const { page } of first) await page.close();
       // The browser lets go of a closed tab's locks a moment later.
