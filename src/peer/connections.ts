@@ -144,14 +144,21 @@ export class Connections implements Switchboard, MailroomParts {
     return new Promise((resolve) => {
       let fewestBytes = Infinity;
       let deadlineMs = 0;
+      let checkedAtMs = this.env.nowMs();
+      let hasSlept = false;
       const check = (): void => {
+        const nowMs = this.env.nowMs();
         // A lane that waits for its name to be opened counts too, since the answer may only have been lost.
         const busy = connections.filter(({ closed, link }) => !closed && link.pendingBytes > 0);
         const bytes = busy.reduce((sum, { link }) => sum + link.pendingBytes, 0);
         const slowestMs = Math.max(0, ...busy.map(({ link }) => link.roundTrip.timeoutMs));
-        if (bytes < fewestBytes) deadlineMs = this.env.nowMs() + patienceMs + slowestMs;
+        if (bytes < fewestBytes) [deadlineMs, hasSlept] = [nowMs + patienceMs + slowestMs, false];
+        // After a sleep, acks may still be waiting to be read. Only once, since every timer of a hidden tab is late.
+        else if (!hasSlept && nowMs - checkedAtMs > SLEPT_MS)
+          [deadlineMs, hasSlept] = [deadlineMs + nowMs - checkedAtMs, true];
         fewestBytes = Math.min(fewestBytes, bytes);
-        if (busy.length === 0 || this.env.nowMs() >= deadlineMs) resolve();
+        checkedAtMs = nowMs;
+        if (busy.length === 0 || nowMs >= deadlineMs) resolve();
         else this.env.after(DRAIN_CHECK_MS, check);
       };
       check();

@@ -203,6 +203,18 @@ describe('closing', () => {
       expect(numbers).toEqual([1]);
     }));
 
+  test('does not count as waiting the time for which its own machine was held up', () =>
+    withPair({}, async (sim, a, b) => {
+      await linkUp(sim, a, b);
+      const numbers = collect(b);
+      for (const number of range(5000)) a.channel('data').send(b.id, numbered(number));
+      const closed = a.close();
+      await sim.sleep(1);
+      sim.suspend(a, 2000);
+      await closed;
+      expect(numbers).toEqual(range(5000));
+    }));
+
   test('gives up on a dead peer within two seconds, says what was lost, and refuses more', () =>
     withPair({}, async (sim, a, b) => {
       await linkUp(sim, a, b);
