@@ -11,8 +11,9 @@ import { MAX_JUDGED_REPLAY_BYTES, type Outcome, outcomeOf } from './outcome.js';
 
 /** Reports that agree come within this time of each other, and then no replay is needed. */
 const AGREEMENT_MS = 1000;
-/** The hub writes a match down as it starts, so the first question may come too early. */
-const TRIES_TO_FIND = 4;
+/** The hub writes a match down as it starts, so the first questions may come too early, by seconds if its database is busy. */
+const TRIES_TO_FIND = 16;
+const FIND_AGAIN_MS = 250;
 /** When play stands still for this long, the hub is asked to see who is still there. */
 const STALL_MS = 1000;
 
@@ -69,7 +70,7 @@ export class Ranking {
       } catch (error) {
         const isUnknown = error instanceof PlaymeshError && error.code === 'not-found';
         if (isUnknown ? ++misses >= TRIES_TO_FIND : !isPassing(error)) throw isUnknown ? notRanked() : error;
-        if (isUnknown) pauseMs /= TRIES_TO_FIND;
+        if (isUnknown) pauseMs = FIND_AGAIN_MS;
       }
     }
   }

@@ -1,5 +1,8 @@
 // Ladders, the judge, reputation in queues, and tournaments.
 import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { findMatch } from 'playmesh/matchmaking';
 import { findCheating, saveReplay } from 'playmesh/replay';
@@ -7,9 +10,10 @@ import { joinMatch } from 'playmesh/match';
 import { simulate } from 'playmesh/sim';
 import { openLadder, rateMatch } from '../../src/server/backend/areas/ratings.js';
 import { recordIncident } from '../../src/server/backend/areas/reputation.js';
+import { caseOf } from '../../src/server/backend/areas/verdicts.js';
 import { readReplay, writeReplay } from '../../src/sync/replay/file.js';
 import { duel } from '../support/duel.js';
-import { until } from '../support/loopback.js';
+import { temporaryFolder, until } from '../support/loopback.js';
 import { DUEL, onBothDatabases, openHub, playDuel, rawRoutes, refused, startDuel, tokenOf } from './support.js';
 
 const ending = (match) => new Promise((resolve) => match.on('end', resolve));
@@ -72,6 +76,8 @@ onBothDatabases((open) => {
     const matches = await startDuel([ada, liar], ada);
     const [verdict] = [ada.rank(matches[0]), await ending(matches[1])];
     const [post, match] = [rawRoutes(lab.url, await tokenOf(lab, liar)), idOf(matches[1])];
+    // PostgreSQL may not have the match yet.
+    await until(async () => expect(await lab.backend.transact((work) => caseOf(work, match))).toBeDefined());
     await post('/api/matches/report', { match, outcome: { places: [1, 0], teams: [0, 1] } });
     const forged = await saveReplay(matches[1]);
     await post('/api/matches/testify', {
@@ -83,7 +89,7 @@ onBothDatabases((open) => {
   });
 
   test('a tournament takes results from matches, and a player who does not show forfeits', async () => {
-    const lab = await open({ patience: { reportMs: 2000 } });
+    const lab = await open();
     const players = await lab.members('Ada', 'Bob', 'Cy');
     const [ada, bob, cy] = players;
     await win(lab, cy.id, '0'.repeat(24));
@@ -103,7 +109,8 @@ onBothDatabases((open) => {
     await until(() => expect(cy.saw('bout')).toHaveLength(1));
     await bob.tournaments.checkIn({ tournament });
     await lab.backend.transact(({ db }) => db.updateTable('bouts').set({ dueAtMs: 0 }).execute());
-    await until(async () => expect((await cy.tournaments.get({ tournament })).state).toBe('finished'));
+    // By another player, since asking again and again can use up a ration of requests.
+    await until(async () => expect((await ada.tournaments.get({ tournament })).state).toBe('finished'));
     const end = await cy.tournaments.get({ tournament });
     expect(end.entrants.map(({ name, rank }) => `${rank} ${name}`)).toEqual(['1 Bob', '2 Cy', '3 Ada']);
     expect(end.bouts.map(({ state }) => state)).toEqual(['bye', 'played', 'forfeited']);
@@ -195,6 +202,41 @@ test('a match is not ranked for a player who did not ask for that', async () => 
   await until(() => expect(lab.hub.stats.codes).toBe(1));
   await joinMatch(ada.peer, duel, rules);
   await refused(lurker.rank(await first), 'not-ranked');
+});
+
+test('a match that the hub is slow to write down is ranked all the same', async () => {
+  const lab = await openHub();
+  const [ada, bob] = await lab.members('Ada', 'Bob');
+  const matches = await startDuel([ada, bob], ada);
+  const row = await until(() =>
+    lab.backend.transact(({ db }) => db.deleteFrom('matches').returningAll().executeTakeFirstOrThrow()),
+  );
+  const written = sleep(1500).then(() =>
+    lab.backend.transact(({ db }) => db.insertInto('matches').values(row).execute()),
+  );
+  const [verdict] = await Promise.all([ada.rank(matches[0]), bob.rank(matches[1]), written]);
+  expect(placesIn(verdict)).toEqual(['agreed', 0, 1]);
+});
+
+test("a bad replay is the player's fault even if the hub is busy until its worker has failed", async () => {
+  const folder = temporaryFolder();
+  const [module, failed] = [join(folder, 'game.mts'), join(folder, 'failed')];
+  const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  // A worker calls process.exit once it has sent its error. This one lingers there.
+  writeFileSync(
+    module,
+    `import { writeFileSync } from 'node:fs';
+     import { isMainThread } from 'node:worker_threads';
+     export * from ${JSON.stringify(resolve(DUEL))};
+     const { exit } = process;
+     if (!isMainThread) process.exit = () => (writeFileSync(${JSON.stringify(failed)}, ''), (${block})(500), exit());`,
+  );
+  const { backend } = await openHub({ games: [module], log: 'error' });
+  const findings = backend.judge.examine({ id: 'a', game: 'duel' }, [
+    { seat: 0, player: 'a', replay: Uint8Array.of(1) },
+  ]);
+  for (let waitedMs = 0; waitedMs < 30_000 && !existsSync(failed); waitedMs += 10) block(10);
+  expect(await findings).toEqual({ bySeat: [undefined], hasCheated: [false] });
 });
 
 test.each([

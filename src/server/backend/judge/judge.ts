@@ -93,7 +93,10 @@ export class Judge {
         void (timer = setTimeout(() => fail(new Error(`the game ran for over ${ms} ms`)), ms));
       limit(START_PATIENCE_MS);
       this.#stops.add((stop = () => reject(closed)));
-      worker.on('error', (error) => fail(error)).on('exit', () => fail(new Error('the game ended its worker')));
+      // An error may overtake the messages before it, which say whose fault it is. The exit comes after them all.
+      let crash: Error | undefined;
+      worker.on('error', (error) => (crash ??= error));
+      worker.on('exit', () => fail(crash ?? new Error('the game ended its worker')));
       worker.on('message', (message: Progress) => {
         if (message !== 'started') {
           soFar = message;
