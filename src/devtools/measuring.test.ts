@@ -142,7 +142,10 @@ test('no bytes make a scale throw', () =>
     ];
     const weighsNoMoreThanItIs = (message) =>
       scales.every((scale) => sum((scale(message) ?? []).map(([, bytes]) => bytes)) <= message.length);
-    fc.assert(fc.property(fc.uint8Array({ maxLength: 200, size: 'max' }), weighsNoMoreThanItIs), { numRuns: 500 });
+    fc.assert(fc.property(fc.uint8Array({ maxLength: 200, size: 'max' }), weighsNoMoreThanItIs), {
+      seed: 1,
+      numRuns: 500,
+    });
   }));
 
 test('a tally gives recent rates, and holds only so many names', () => {

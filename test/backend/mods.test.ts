@@ -1,11 +1,12 @@
 // Publishing mods, and fetching them from the hub and from each other.
-import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { Random } from '../../src/base/random.js';
 import { hashOf, signManifest } from '../../src/social/mods/manifest.js';
 import { temporaryFolder } from '../support/loopback.js';
 import { onBothDatabases, openHub, rawRoutes, refused, tokenOf } from './support.js';
 
-const big = randomBytes(1_500_000);
+// Seeded, since the content decides where chunks are cut, and so what an update costs.
+const big = Buffer.from(new Random().seed(2).bytes(1_500_000));
 const small = (text) => ({ 'readme.txt': Buffer.from(text) });
 
 async function fetched(player, wanted, options = {}) {

@@ -133,8 +133,9 @@ test('the command logs JSON without secrets or text, and on SIGTERM says that it
   const [folder, ADMIN_TOKEN] = [temporaryFolder(), 'the-admins-own-token'];
   const config = join(folder, 'my config.mjs');
   writeFileSync(config, "export default { shop: [{ sku: 'hat', name: 'Hat' }], log: 'silent' };");
+  // It must still be draining when a test that was held up comes to ask.
   const hub = await spawnHub(
-    ['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '1.5'],
+    ['--data-dir', join(folder, 'data'), '--log', 'debug', '--config', config, '--drain', '5.5'],
     { ADMIN_TOKEN },
   );
   onTestFinished(() => hub.stop());

@@ -6,7 +6,6 @@ import { carrierOf, startStreams } from '../support/nat-paths.js';
 import { describeBehindNats } from '../support/nat-suite.js';
 
 const AGREED_TICKS = 30;
-const EXIT_MS = 2000;
 
 const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 const askAll = (sides, name) => Promise.all(sides.map(({ actor }) => actor.call(name)));
@@ -41,9 +40,7 @@ describeBehindNats('peers behind NATs', (suite) => {
   }
 
   async function expectExit({ actor }) {
-    const startMs = performance.now();
-    expect(await actor.stop()).toBe(0);
-    expect(performance.now() - startMs).toBeLessThan(EXIT_MS);
+    expect(await actor.stop(), 'It failed, or lingered').toBe(0);
   }
 
   beforeAll(async () => {

@@ -3,13 +3,22 @@
 import { startHub } from 'playmesh/hub';
 import * as actor from './nat-actor.js';
 
+/** Two seconds, in beats rather than by the clock, so that a process which is held up loses only one. */
+const EXIT_PATIENCE = { beats: 20, everyMs: 100 };
+
 async function hub(options) {
   const started = await startHub(options);
   return { call: () => started.stats, close: () => started.close() };
 }
 
+/** Its exit code tells if anything kept it running for long after it was closed. */
 function node() {
-  return { call: (name, values) => actor[name](...values), close: actor.leave };
+  function close() {
+    let beats = 0;
+    setInterval(() => ++beats === EXIT_PATIENCE.beats && (process.exitCode = 1), EXIT_PATIENCE.everyMs).unref();
+    return actor.leave();
+  }
+  return { call: (name, values) => actor[name](...values), close };
 }
 
 /** Puppeteer reaches Firefox through a port, so it has to run in the same namespace. */

@@ -22,7 +22,8 @@ test('a tab that resets its socket is not logged as an error', async () => {
   onTestFinished(() => vite.close());
   await vite.listen();
 
-  const tab = connect(server.port, server.host);
+  // Vite goes on to the next port if this one has been taken meanwhile.
+  const tab = connect(vite.httpServer.address().port, server.host);
   const headers = [
     'Host: localhost',
     'Connection: Upgrade',
