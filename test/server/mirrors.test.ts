@@ -113,6 +113,21 @@ test('a reload keeps its seat, a newcomer has a drained mirror replaced, and the
     expect((await enter(sim, { game })).room.state.log).toEqual([]);
   }));
 
+test('a newcomer who gives up before the mirrors have agreed on its seat leaves that seat free', () =>
+  inRoomSim({ network: (from, to) => ({ rttMs: from < 4 && to < 4 ? 300 : 20 }) }, async (sim) => {
+    const { players } = await mirrored(sim, 1);
+    await sim.sleep(5000);
+    const [peer, patience] = [await sim.connect(), new AbortController()];
+    const refusal = codeOf(joinYard(peer, { game, signal: patience.signal }));
+    await sim.sleep(200);
+    patience.abort();
+    await refusal;
+    await sim.sleep(3000);
+    expect(['join', 'leave'].map((name) => players[0].saw(name).filter(({ seat }) => seat > 0).length)).toEqual([1, 1]);
+    while (players.length < game.maxPlayers) players.push(await enter(sim, { game }));
+    expect(new Set(players.map(({ room }) => room.seat)).size).toBe(game.maxPlayers);
+  }));
+
 test('a mirror that was cut off with its client takes over the world of the rest', () =>
   inRoomSim({ network }, async (sim) => {
     const { servers, players, serverOf } = await mirrored(sim, 3);

@@ -21,6 +21,8 @@ export class Front {
   readonly #allowances = new Map<number, TokenBucket>();
   /** The seats that this mirror has been serving. One that has no place is on its way out. */
   #served = new Set<number>();
+  /** Seats whose leaving is on its way through the council, perhaps behind their joining. */
+  readonly #vacating = new Set<number>();
   #holders: readonly PeerId[];
 
   constructor(peer: PeerCore, code: string, sharedKey: string, world: World, holders: readonly PeerId[]) {
@@ -30,7 +32,7 @@ export class Front {
     this.#world = world;
     this.#holders = holders;
     this.host = new Host(peer, code, simulation);
-    this.host.mayGive = (seat) => this.#holders[seat % this.#holders.length] === peer.id;
+    this.host.mayGive = (seat) => this.#holders[seat % this.#holders.length] === peer.id && !this.#vacating.has(seat);
     this.host.redirect = (client) => {
       const seat = simulation.roster.members.find((member) => member.peer === client)?.seat;
       const server = world.servers.get(seat ?? -1) ?? peer.id;
@@ -43,6 +45,7 @@ export class Front {
   /** Undefined if there is nothing to tell. */
   collect(tick: number): Turn | undefined {
     const { changes, moves, commands } = this.host.collect(tick);
+    for (const { type, seat } of changes) if (type === 'leave') this.#vacating.add(seat);
     const flooders = new Set(commands.filter((command) => !this.#allows(command)).map(({ seat }) => seat));
     for (const guest of flooders.size > 0 ? this.host.guests : []) {
       if (flooders.has(guest.seat)) this.host.gone(guest, 'flooding');
@@ -56,7 +59,9 @@ export class Front {
     const { host } = this;
     const hasChanged = report.changes.length + report.latecomers.length > 0 || holders.join() !== this.#holders.join();
     this.#holders = holders;
+    for (const { type, seat } of report.changes) if (type === 'leave') this.#vacating.delete(seat);
     for (const { seat, peer } of report.latecomers) {
+      this.#vacating.delete(seat);
       const place = host.places.find((each) => each.seat === seat && each.peer === peer);
       if (place) host.release(place, dismissal('full'));
     }
@@ -94,7 +99,7 @@ export class Front {
   #adoptSeats(): void {
     const { host } = this;
     const own = [...this.#world.servers].flatMap(([seat, server]) => (server === this.#peer.id ? [seat] : []));
-    for (const seat of own.filter((each) => !this.#served.has(each))) {
+    for (const seat of own.filter((each) => !this.#served.has(each) && !this.#vacating.has(each))) {
       const place = host.places.find((each) => each.seat === seat);
       if (place?.peer === this.#world.simulation.roster.at(seat)?.peer) continue;
       if (place) host.release(place, dismissal('full'));
