@@ -66,13 +66,15 @@ describeInBrowsers('the manual', (lab) => {
     for (const page of new Set([player, watcher]))
       await expect.poll(() => reachOf(page, colour), PATIENCE).toBeGreaterThan(0);
     const before = await reachOf(watcher, colour);
-    await player.keyboard.down('ArrowRight');
-    await expect.poll(() => reachOf(watcher, colour), PATIENCE).toBeGreaterThan(before + 20);
+    // In short runs, lest it leave the picture before a slow screenshot is taken.
+    const run = () => player.keyboard.press('ArrowRight', { delay: 400 }).then(() => reachOf(watcher, colour));
+    await expect.poll(run, PATIENCE).toBeGreaterThan(before + 20);
   }
 
   test("the README's game is played to its end in two browsers", async () => {
     const pages = await Promise.all([open(0, 'readme.js.html'), open(1, 'readme.js.html')]);
     await expectToMove(pages[0], pages[1], BLACK);
+    await pages[0].keyboard.down('ArrowRight');
     await expect.poll(() => Promise.all(pages.map((page) => page.title())), PATIENCE).toEqual(['You won', 'You lost']);
   });
 

@@ -2,7 +2,6 @@
 import { expect, test } from 'vitest';
 import { open, PHONE, until } from '../support/browser-match.js';
 import { describeInBrowsers, sharedServer } from '../support/browser.js';
-import { until as eventually } from '../support/loopback.js';
 
 /** Looks at what the video element has decoded, and keeps the page's connections. */
 function spy() {
@@ -72,7 +71,9 @@ describeInBrowsers('remote play', (lab) => {
     const energy = await thin.evaluate('energy()');
     await thin.keyboard.press('Space');
     await until(running, 'jumps === 1');
-    await eventually(async () => expect(await thin.evaluate('energy()')).toBeGreaterThan(energy + 1e-5));
+    // One jump's sound is short enough to be lost in a stall.
+    const jumpAndListen = () => thin.keyboard.press('Space').then(() => thin.evaluate('energy()'));
+    await expect.poll(jumpAndListen, { timeout: 30_000, interval: 300 }).toBeGreaterThan(energy + 1e-5);
     await thin.evaluate('pictures(5)');
 
     const phone = await visit(1, link, PHONE);

@@ -97,7 +97,7 @@ export function describeTemplates(projectOf) {
         appendFileSync(join(game, 'game.js'), "globalThis.document?.body.append('The new rules');\n");
         await allSay(frames, 'The new rules');
         await allSay(frames, 'Players: 2.');
-        expect(await frames[1].getByRole('status').textContent()).toBe('Players: 2. Your coins: 0.');
+        await frames[1].getByRole('status').getByText('Players: 2. Your coins: 0.', { exact: true }).waitFor();
       });
     });
   });
