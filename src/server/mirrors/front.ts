@@ -61,7 +61,8 @@ export class Front {
     this.#holders = holders;
     for (const { type, seat } of report.changes) if (type === 'leave') this.#vacating.delete(seat);
     for (const { seat, peer } of report.latecomers) {
-      this.#vacating.delete(seat);
+      // No leaving is reported for a seat that went to another mirror.
+      if (this.#world.servers.get(seat) !== this.#peer.id) this.#vacating.delete(seat);
       const place = host.places.find((each) => each.seat === seat && each.peer === peer);
       if (place) host.release(place, dismissal('full'));
     }
