@@ -98,9 +98,14 @@ test('a bug that only a command reaches is found with --commands, by the check a
   expect(failures[0].command).toContain(`--commands '${SAMPLES}'`);
 });
 
-test('a sound game gets its commands through every kind of fault', async () => {
-  const path = gameWith('state.sum += commands.length;');
-  expect((await run(path, '--trials', '6', '--seconds', '8', '--commands', SAMPLES)).status).toBe(0);
+test('a sound game passes with commands, which reach it under every kind of fault', async () => {
+  const trialsOf = async (code) =>
+    JSON.parse((await run(gameWith(code), '--trials', '6', '--seconds', '12', '--commands', SAMPLES, '--json')).text)
+      .trials;
+  expect((await trialsOf('state.sum += commands.length;')).map(({ failure }) => failure)).toEqual(Array(6).fill(null));
+  // The fault comes after 6 s.
+  const late = await trialsOf("if (tick > 400 && commands.length > 0) throw new Error('it came');");
+  expect(late.map(({ failure }) => failure)).toEqual(Array(6).fill(expect.stringContaining('it came')));
 });
 
 test.each([

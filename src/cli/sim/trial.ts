@@ -105,7 +105,7 @@ export async function runTrial(game: Game, plan: Plan, seed: number): Promise<Tr
     figures = measure();
     if (isOver || failures.length > 0) return;
     const victim = random.below(seats.length);
-    await inflict(sim, fault, seats[victim]!.peer, seats.at(victim - 1)!.peer);
+    await inflict(sim, fault, seats[victim]!.peer, seats.at(victim - 1)!.peer, play);
     if (fault === 'reload') {
       const again = await sit(await sim.connect({ as: seats[victim]!.peer }), victim).catch((error: unknown) =>
         isOver ? undefined : Promise.reject(error as Error),
@@ -174,13 +174,19 @@ function meter(sim: Sim, seats: readonly Seat[], tickRate: number): () => Figure
   };
 }
 
-async function inflict(sim: Sim, fault: Trial['fault'], victim: Peer, other: Peer): Promise<void> {
+async function inflict(
+  sim: Sim,
+  fault: Trial['fault'],
+  victim: Peer,
+  other: Peer,
+  play: (ms: number) => Promise<void>,
+): Promise<void> {
   if (fault === 'freeze') sim.suspend(victim, FAULT_MS);
   else if (fault === 'blocked path') sim.block(victim, other);
   else if (fault === 'new address') sim.changeAddress(victim);
   else if (fault === 'outage') {
     sim.partition([victim]);
-    await sim.sleep(FAULT_MS);
+    await play(FAULT_MS);
     sim.heal();
   }
 }
