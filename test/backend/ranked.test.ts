@@ -207,13 +207,16 @@ test('a match is not ranked for a player who did not ask for that', async () => 
 test('a match that the hub is slow to write down is ranked all the same', async () => {
   const lab = await openHub();
   const [ada, bob] = await lab.members('Ada', 'Bob');
-  const matches = await startDuel([ada, bob], ada);
+  let isOn = false;
+  const matches = await startDuel([ada, bob], ada, {}, () => isOn);
   const row = await until(() =>
     lab.backend.transact(({ db }) => db.deleteFrom('matches').returningAll().executeTakeFirstOrThrow()),
   );
   const written = sleep(1500).then(() =>
     lab.backend.transact(({ db }) => db.insertInto('matches').values(row).execute()),
   );
+  // Only now may it end, since `rank` must see that.
+  isOn = true;
   const [verdict] = await Promise.all([ada.rank(matches[0]), bob.rank(matches[1]), written]);
   expect(placesIn(verdict)).toEqual(['agreed', 0, 1]);
 });

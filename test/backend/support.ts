@@ -77,10 +77,12 @@ export async function guestAt(url, peerOptions?, socialOptions?) {
 export const refused = (request, code) => expect(request).rejects.toMatchObject({ code });
 
 /** Starts a ranked duel in which only `winner` presses. */
-export function startDuel(players, winner, options = {}) {
+export function startDuel(players, winner, options = {}, isOn = () => true) {
   const rules = { code: randomUUID(), ranked: true, peers: players.map(({ peer }) => peer.id), ...options };
   return Promise.all(
-    players.map((player) => joinMatch(player.peer, duel, { ...rules, input: () => ({ press: player === winner }) })),
+    players.map((player) =>
+      joinMatch(player.peer, duel, { ...rules, input: () => ({ press: player === winner && isOn() }) }),
+    ),
   );
 }
 
