@@ -144,24 +144,23 @@ export class Connections implements Switchboard, MailroomParts {
     return new Promise((resolve) => {
       let fewestBytes = Infinity;
       let deadlineMs = 0;
-      let checkedAtMs = this.env.nowMs();
       let hasSlept = false;
-      const check = (): void => {
+      const check = (lateMs: number): void => {
         const nowMs = this.env.nowMs();
+        const waitedMs = DRAIN_CHECK_MS + lateMs;
         // A lane that waits for its name to be opened counts too, since the answer may only have been lost.
         const busy = connections.filter(({ closed, link }) => !closed && link.pendingBytes > 0);
         const bytes = busy.reduce((sum, { link }) => sum + link.pendingBytes, 0);
         const slowestMs = Math.max(0, ...busy.map(({ link }) => link.roundTrip.timeoutMs));
         if (bytes < fewestBytes) [deadlineMs, hasSlept] = [nowMs + patienceMs + slowestMs, false];
         // After a sleep, acks may still be waiting to be read. Only once, since every timer of a hidden tab is late.
-        else if (!hasSlept && nowMs - checkedAtMs > SLEPT_MS)
-          [deadlineMs, hasSlept] = [deadlineMs + nowMs - checkedAtMs, true];
+        else if (!hasSlept && waitedMs > SLEPT_MS) [deadlineMs, hasSlept] = [deadlineMs + waitedMs, true];
         fewestBytes = Math.min(fewestBytes, bytes);
-        checkedAtMs = nowMs;
         if (busy.length === 0 || nowMs >= deadlineMs) resolve();
-        else this.env.after(DRAIN_CHECK_MS, check);
+        else alarm.by(nowMs + DRAIN_CHECK_MS);
       };
-      check();
+      const alarm = new Alarm(this.env, check);
+      check(0);
     });
   }
 
