@@ -2,6 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import type { Clock } from '../base/env.js';
 import { fromHex } from '../base/hex.js';
+import { sleep } from '../base/sleep.js';
 
 /** Some milliseconds' worth, so that a page stays responsive. */
 const TRIES_PER_TURN = 4096;
@@ -25,7 +26,7 @@ export async function work(
   isWanted: () => boolean,
 ): Promise<number | undefined> {
   const holds = checkerOf(nonce, bits);
-  for (let answer = 0; isWanted(); await new Promise<void>((resume) => clock.after(0, resume))) {
+  for (let answer = 0; isWanted(); await sleep(clock, 0)) {
     for (const end = answer + TRIES_PER_TURN; answer < end; answer++) if (holds(answer)) return answer;
   }
   return undefined;

@@ -1,5 +1,6 @@
 // A seeker's dealings with the hub: its queues, its locations, and its list of rooms.
 import type { Cancel } from '../base/env.js';
+import { sleep } from '../base/sleep.js';
 import type { Location } from '../latency/location.js';
 import type { PeerCore } from '../peer/peer.js';
 import { decode, encode } from '../wire/codec.js';
@@ -54,7 +55,7 @@ export async function untilListed(peer: PeerCore, code: string, signal: AbortSig
       message.type === 'found' && message.request === request ? message.hosts : undefined,
     );
     if (hosts?.length) return;
-    await new Promise<void>((resolve) => env.after(ASK_FOR_ROOM_EVERY_MS, resolve));
+    await sleep(env, ASK_FOR_ROOM_EVERY_MS);
   }
 }
 

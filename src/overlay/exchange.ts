@@ -3,6 +3,7 @@ import type { Cancel, Env } from '../base/env.js';
 import { PlaymeshError, wrapThrown } from '../base/errors.js';
 import { Recent } from '../base/recent.js';
 import { SHORT_LIVED } from '../base/slab.js';
+import { sleep } from '../base/sleep.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Connection } from '../peer/connection.js';
 import type { PeerCore } from '../peer/peer.js';
@@ -214,7 +215,7 @@ export class Exchange {
   }
 
   sleep(ms: number): Promise<void> {
-    return new Promise((resolve) => this.env.after(ms, resolve));
+    return sleep(this.env, ms);
   }
 
   /** Lets go of the links that nothing here needs. */

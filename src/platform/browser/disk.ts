@@ -5,6 +5,7 @@ import type { Cancel, Env } from '../../base/env.js';
 import { wrapThrown } from '../../base/errors.js';
 import { isHex, toHex } from '../../base/hex.js';
 import { memoryDisks } from '../../base/memory-disk.js';
+import { sleep } from '../../base/sleep.js';
 import { announce, isPresent } from './presence.js';
 
 const DATABASE = 'playmesh';
@@ -100,7 +101,7 @@ class BrowserDisk implements Disk {
         await this.#disconnect();
         const pauseMs = RETRY_PAUSES_MS[attempt];
         if (pauseMs === undefined || nameOf(cause) === 'QuotaExceededError') break;
-        await new Promise<void>((resolve) => this.#env.after(pauseMs, resolve));
+        await sleep(this.#env, pauseMs);
       }
     }
     return 'full';

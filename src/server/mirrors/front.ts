@@ -1,4 +1,5 @@
 // A mirror's side towards its clients, for as long as it holds the world: a host that serves its share of the seats.
+import { sleep } from '../../base/sleep.js';
 import { TokenBucket } from '../../base/token-bucket.js';
 import { Listing } from '../../peer/listing.js';
 import type { PeerCore } from '../../peer/peer.js';
@@ -87,7 +88,7 @@ export class Front {
     this.#listing.close(false);
     this.host.stopAdmitting();
     while (!this.host.sendLast(farewell, env.nowMs() >= untilMs)) {
-      await new Promise<void>((resolve) => env.after(genesis.charter.stride * tickMs, resolve));
+      await sleep(env, genesis.charter.stride * tickMs);
     }
     await this.#peer.connections.drain(links, FAREWELL_PATIENCE_MS);
   }
